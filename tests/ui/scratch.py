@@ -1,11 +1,13 @@
 """A window for scripts, which leaves the user's settings and recovery copies alone."""
 
+import gc
 import os
 import tempfile
 from contextlib import contextmanager
 
 from PySide6.QtTest import QTest
 
+from modeler.analysis.execution.jobs import SELDOM
 from modeler.ui.shell.app import application, keep_settings_in, open_window
 
 
@@ -14,6 +16,7 @@ def scratch_window():
     with tempfile.TemporaryDirectory() as folder:
         os.environ["MODELER_STATE"] = folder
         keep_settings_in(folder)
+        gc.set_threshold(SELDOM)  # As the command that opens the window does.
         application()
         window = open_window()
         window.may_discard = lambda: True

@@ -55,6 +55,7 @@ _HEADINGS = {
 _NOT_EVENT_TIMES = re.compile(r"\b(due|deadline|plan|expected|target|promised|birth)")
 _NUMBERING = re.compile(r"(\b(id|no|nr|number|key|ref|reference)\.?|#)$")
 _ARRIVAL = re.compile(r"\b(arriv|offered|received)")
+_ANSWER = re.compile(r"\b(answer|picked up|connected)")
 _NO_IDENTIFIER = re.compile(r"|-?\d+[.,]0*[1-9]\d*|\[.*\]")
 _OF_OUR_OWN_LOG = {"resource": "unit", "group": "resource", "transition": "completed"}
 
@@ -209,10 +210,14 @@ class _Guess:
         times = [h for h in self.times if not CASE_PREFIX.match(h)] or self.times
         times = ([h for h in times if self.varies(h)] if self.found.get("case") and self.dates else []) or times
         enabled = self.named("enabled", times) if len(times) > 1 else []
+        answers = [heading for heading in times if _ANSWER.search(heading_key(heading))] * (len(times) > 2)
+        answers = [heading for heading in answers if set(self.named("end", times)) - {heading}]
+        if answers:  # What is called the start is then when the call came in.
+            enabled += [heading for heading in self.named("start", times) if heading not in answers]
         if not enabled and len(times) > 2:
             enabled = [heading for heading in times if _ARRIVAL.search(heading_key(heading))]
         times = [heading for heading in times if heading not in enabled] or times
-        starts = self.named("start", times)
+        starts = answers + self.named("start", times)
         self.settle("end", [heading for heading in self.named("end", times) if heading not in starts])
         if not starts and self.dates and len(times) == 2 and "end" not in self.found:
             times = times[::-1] if self.precedes(times[0])(times[1]) else times

@@ -62,6 +62,8 @@ def applies(place: Place) -> bool:
         origin = place.draft.model.by_name.get(part.from_)
         if part.outlet == "event" and name in ("chance", "repeats", "limit"):
             return name != "chance" and not part.interrupts and (name == "repeats" or part.repeats)
+        if name == "is_wait":
+            return part.duration is not None
         if name in ("count", "labels", "chance"):
             return isinstance(origin, Split) != (name == "chance")
         return name != "outlet" or len(getattr(origin, "outlets", ())) > 1

@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtGui import QGuiApplication
 
 from modeler.debugger.goals import REACHED, Stop
 from modeler.debugger.model_changes import runs_alike
@@ -28,7 +29,8 @@ if TYPE_CHECKING:
 FLAT_OUT, USUAL_SPEED = 100, 30
 """The top of the scale of speeds, and where it starts."""
 _TENFOLD = 22
-_SLICE_SECONDS = 0.006
+_SLICE_SECONDS, _LONG_SLICE_SECONDS = 0.006, 0.015
+"""How long the engine works at a stretch. The second is for running flat out, unless something is being dragged."""
 
 
 class Runner(QObject):
@@ -267,7 +269,8 @@ class Runner(QObject):
     def _work(self) -> None:
         if (session := self.session) and session.has_work():
             self._was_behind = self._was_behind or session.goal is None
-            self._worker.permit(partial(session.work, _SLICE_SECONDS))
+            is_undisturbed = self.is_flat_out and QGuiApplication.mouseButtons() == Qt.MouseButton.NoButton
+            self._worker.permit(partial(session.work, _LONG_SLICE_SECONDS if is_undisturbed else _SLICE_SECONDS))
 
     def _after_slice(self) -> None:
         if not (session := self.session):

@@ -10,7 +10,6 @@ from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.building.context import Findings
 from modeler.exchange.logs.discovery.building.model import build_model
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar, with_holidays
-from modeler.exchange.logs.discovery.deadlines import find_deadlines
 from modeler.exchange.logs.discovery.giving_up import add_timeouts
 from modeler.exchange.logs.discovery.graph import Routes
 from modeler.exchange.logs.discovery.routes import find_routes
@@ -19,6 +18,7 @@ from modeler.exchange.logs.discovery.selection import (
     markers_in,
     unfinished_cases,
     with_modelled_activities,
+    without_reminders,
 )
 from modeler.exchange.logs.discovery.shifts import calendar_of_work
 from modeler.exchange.logs.discovery.staffing import find_staffing
@@ -38,17 +38,18 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
     """Makes a model of the process that wrote the log. Its remarks say what was assumed or left out."""
     markers = markers_in(log)
     log = _from_monday(log)
-    common = _common_calendar(log)
-    log, left_out = with_modelled_activities(log, common)
+    office = _calendar_of(log, (log.resource != NOBODY) & (log.end > log.start))
+    log, left_out = with_modelled_activities(log, office)
+    log, deadlines = without_reminders(log, office)
     progress(0.05)
     is_unfinished = log.is_open if "end" in markers else unfinished_cases(log)
     is_late = np.zeros(len(log.firsts), bool) if "start" in markers else begun_before(log)
     progress(0.15)
-    routes = find_routes(log, is_unfinished, is_late, find_deadlines(log, common))
+    routes = find_routes(log, is_unfinished, is_late, deadlines)
     progress(0.3)
     log, estimated = with_estimated_starts(log, routes.ready)
     progress(0.35)
-    common = _common_calendar(log)  # Again, now that the work and its starts are settled.
+    common = _calendar_of(log, np.ones(len(log), bool))
     attributes = Attributes(log)
     progress(0.4)
     staffing = find_staffing(log, routes, common, attributes, part_of(progress, 0.4, 0.7))
@@ -74,10 +75,11 @@ def _from_monday(log: Log) -> Log:
     return replace(log, origin=log.origin - timedelta(seconds=shift), **times)
 
 
-def _common_calendar(log: Log) -> Calendar:
-    """When the process as a whole is at work."""
-    weekly = calendar_of_work(log.start, log.end) if log.has_dates else ALWAYS
-    return with_holidays(weekly, log.start[log.start <= log.case_starts.max()])
+def _calendar_of(log: Log, work: Flags) -> Calendar:
+    """When some of the log's work is done, or all of it if none is marked."""
+    start, end = (times[work | ~work.any()] for times in (log.start, log.end))
+    weekly = calendar_of_work(start, end) if log.has_dates else ALWAYS
+    return with_holidays(weekly, start[start <= log.case_starts.max()])
 
 
 def _on_first_waits(log: Log) -> list[Remark]:

@@ -43,6 +43,11 @@ class Capacity:
     attention: Floats
     """For each job: the share of its time in which it had a unit, which is below 1 if it was set aside for another."""
 
+    @property
+    def has_absences(self) -> bool:
+        """Whether units are away now and then, so that one which seems idle may not be."""
+        return self.pauses is not None and self.pauses.every is not None
+
 
 def tolerance_for(jobs: Jobs, resolution: float) -> float:
     """The seconds within which one job counts as following another at once."""

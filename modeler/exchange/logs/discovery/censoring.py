@@ -2,9 +2,11 @@
 
 import numpy as np
 
+from modeler.exchange.logs.discovery.arrays import evenly
 from modeler.exchange.logs.log import Floats
 
-_ROUNDS = 60
+_ROUNDS, THOROUGH = 60, 600
+"""Rounds of the estimate. It needs the second where many values have no upper bound."""
 
 
 def uncensored(least: Floats, most: Floats, rounds: int = _ROUNDS) -> Floats:
@@ -28,7 +30,9 @@ def uncensored(least: Floats, most: Floats, rounds: int = _ROUNDS) -> Floats:
 
 def with_tail(least: Floats, most: Floats) -> Floats:
     """As `uncensored`, but values beyond all that were seen to end go on ending at the rate of the upper half."""
-    sample = np.sort(uncensored(least, most))
+    beyond = 1.001 * least.max()  # Without such a value, those that never ended would be put with the highest that did.
+    sample = np.sort(uncensored(np.append(least, beyond), np.append(most, np.inf), THOROUGH))
+    sample = sample[evenly(len(sample), len(least))]
     is_beyond = sample > least[np.isfinite(most)].max(initial=0)
     upper = sample[~is_beyond][(~is_beyond).sum() // 2 :]
     if not is_beyond.any() or not len(upper):

@@ -1,22 +1,19 @@
-"""Finds deadlines: steps that come a fixed time after an earlier one, wherever the case has got to by then."""
+"""Finds deadlines and reminders: steps that come a fixed time after an earlier one, unless the case is far enough."""
 
-from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import evenly, highest_before, percentile, run_starts
-from modeler.exchange.logs.discovery.calendars import ALWAYS, INSTANT, Calendar
+from modeler.exchange.logs.discovery.calendars import ALWAYS, INSTANT, SLOTS_PER_DAY, Calendar
+from modeler.exchange.logs.discovery.punctuality import ARRIVAL, FEWEST, Timing, find_timings, is_on_time
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
-ARRIVAL = -1
-"""Stands for the activity from which a deadline runs, if it runs from the arrival of the case."""
-_FEWEST, _MOST_SAMPLED = 10, 500
-_NEAR, _MOSTLY = 0.1, 0.6
-"""A step is on time within the first share of its usual time, and the second share of its events must be."""
-_STEADIER = 3
-"""How many times less the time since the deadline began must vary than the time since the case's last work."""
-_MOST_EXPIRED, _STRAY = 0.9, 0.05
+_WEEKDAYS = Calendar(bytes([1]) * 5 * SLOTS_PER_DAY + bytes(2 * SLOTS_PER_DAY))
+_MOST_SAMPLED, _MOST_TRIED = 500, 3
+_MOST_EXPIRED, _STRAY, _BRIEF = 0.9, 0.05, 0.01
+_FEW_GO_ON, _MOST_GO_ON = 0.1, 0.7
+"""The shares of late cases that go on with the timed work: at most after a deadline, and at least after a reminder."""
 
 
 class Deadline(NamedTuple):
@@ -31,9 +28,11 @@ class Deadline(NamedTuple):
     seconds: Floats
     rows: Indexes
     """The events of `step` that it caused, which came after `seconds`."""
-    until_end: frozenset[int] = frozenset()
-    """The activities that it can break off."""
-    until_start: frozenset[int] = frozenset()
+    interrupts: bool
+    """False for a reminder, after which the case goes on as before."""
+    until_end: frozenset[int]
+    """The activities during which it can still run out."""
+    until_start: frozenset[int]
     """The activities at whose start it has been met."""
 
     def ran_out(self, log: Log) -> Floats:
@@ -48,80 +47,76 @@ class Deadline(NamedTuple):
         return np.asarray((log.start < ran_out - INSTANT) & (np.abs(log.end - ran_out) <= INSTANT))
 
 
-def find_deadlines(log: Log, common: Calendar) -> list[Deadline]:
-    """`common` is when the process as a whole is at work."""
-    found = []
-    for step in np.flatnonzero(np.bincount(log.activity) >= _FEWEST).tolist():
+def find_deadlines(log: Log, office: Calendar) -> list[Deadline]:
+    """`office` is when the staff are at work."""
+    calendars = list(dict.fromkeys((ALWAYS, office, _WEEKDAYS) if log.has_dates else (ALWAYS,)))
+    counts, found = np.append(np.bincount(log.activity, minlength=len(log.activity_names)), len(log.firsts)), []
+    for step in np.flatnonzero(counts[:-1] >= FEWEST).tolist():
         rows = np.flatnonzero((log.activity == step) & ~log.aborted)
-        rows = rows[run_starts(log.case[rows])]
-        if len(rows) >= _FEWEST:
-            candidates = sorted(
-                _punctual(log, rows[evenly(len(rows), _MOST_SAMPLED)], common), key=lambda each: each[0]
-            )
-            tried = (_deadline(log, after, step, calendar, rows) for _, after, calendar in candidates)
+        if len(rows := rows[run_starts(log.case[rows])]) >= FEWEST:
+            timings = find_timings(log, rows[evenly(len(rows), _MOST_SAMPLED)], calendars)
+            timings = [each for each in timings if len(rows) <= _MOST_EXPIRED * counts[each.after]]
+            tried = (_Trial(log, timing, step, rows).deadline() for timing in timings[:_MOST_TRIED])
             found += [deadline] if (deadline := next(filter(None, tried), None)) else []
     return found
 
 
-def _punctual(log: Log, rows: Indexes, common: Calendar) -> Iterator[tuple[float, int, Calendar]]:
-    """The activities after which these events come at a nearly fixed time, each with the spread of that time."""
-    counts = rows - log.firsts[log.case[rows]]
-    line = np.arange(len(rows)).repeat(counts)
-    earlier = np.arange(len(line)) + (rows - counts.cumsum())[line]
-    is_done = ~log.aborted[earlier] & (log.end[earlier] < log.start[rows][line] - INSTANT)
-    ends = np.full((len(rows), len(log.activity_names) + 1), np.nan)
-    np.fmax.at(ends, (line[is_done], log.activity[earlier[is_done]]), log.end[earlier[is_done]])
-    ends[:, ARRIVAL] = log.arrivals[log.case[rows]]
-    has_come = ~np.isnan(ends)
-    for calendar in dict.fromkeys((ALWAYS, common)):
-        due = calendar.working(np.fmin(log.scheduled[rows], log.start[rows]))
-        idle = due - calendar.working(np.nanmax(ends, axis=1))
-        for after in np.flatnonzero(has_come.mean(axis=0) >= _MOSTLY).tolist():
-            at = has_come[:, after]
-            seconds = due[at] - calendar.working(ends[at, after])
-            on_time = _is_on_time(seconds)
-            if on_time.sum() >= max(_FEWEST, _MOSTLY * len(rows)):
-                spread = float(seconds[on_time].std())
-                if idle[at][on_time].std() > _STEADIER * spread + _STRAY * np.median(seconds):
-                    yield spread, ARRIVAL if after == len(log.activity_names) else after, calendar
+class _Trial:
+    """Tests whether a step's timing is that of a deadline. Its arrays have an entry for each piece of work."""
 
+    def __init__(self, log: Log, timing: Timing, step: int, rows: Indexes) -> None:
+        self.log, self.timing, self.step = log, timing, step
+        self.places = np.arange(len(log))
+        is_arrival = timing.after == ARRIVAL
+        self.is_anchor = self.places == log.firsts[log.case] if is_arrival else log.activity == timing.after
+        self.anchor = np.maximum.accumulate(np.where(self.is_anchor, self.places, -1))
+        """The latest row at which the time began to count."""
+        self.is_timed = (self.anchor >= log.firsts[log.case]) & (~self.is_anchor | is_arrival)
+        self.began = log.arrivals[log.case] if is_arrival else log.end[self.anchor]
+        self.start, self.end = (
+            timing.calendar.working(times) - timing.counted_from(self.began) for times in (log.start, log.end)
+        )
+        """This and `end` are in the seconds that count."""
+        rows = rows[self.is_timed[rows]]
+        self.rows = rows[is_on_time(self.start[rows])]
+        self.limit = (1 + _BRIEF) * percentile(self.start[self.rows], 99)
+        expiry = np.full(len(log), len(log))
+        expiry[self.anchor[self.rows]] = self.rows
+        self.expiry = np.where(self.is_timed, expiry[self.anchor], len(log))
+        """The row at which the time ran out, or else the log's length."""
 
-def _is_on_time(seconds: Floats) -> Flags:
-    usual = np.median(seconds)
-    return np.asarray(np.abs(seconds - usual) < _NEAR * usual)
+    def deadline(self) -> Deadline | None:
+        log, rows, calendar, has_expired = self.log, self.rows, self.timing.calendar, self.expiry < len(self.log)
+        if len(rows) < FEWEST:
+            return None
+        inside = np.unique(log.activity[has_expired & (self.places < self.expiry)])
+        is_beyond = self.is_timed & ~np.isin(log.activity, inside)
+        # The work that cases which were in time reached while the time ran.
+        is_reached = self.is_timed & ~has_expired & (highest_before(self.anchor, is_beyond.astype(float)) < 1)
+        reached, late_starts, late_ends = (
+            np.bincount(log.activity[is_reached & flags], minlength=len(log.activity_names))
+            for flags in (is_reached, self.start > self.limit, self.end > self.limit)
+        )
+        is_met_in_time = (reached > 0) & (late_starts <= _STRAY * len(rows))
+        is_met_in_time[inside], is_met_in_time[self.step] = True, False
+        is_timed_work = is_met_in_time[log.activity]
+        goes_on = len(np.unique(self.anchor[has_expired & is_timed_work & (self.end > self.limit)])) / len(rows)
+        is_brief = np.median((self.end - self.start)[rows]) <= _BRIEF * self.limit
+        interrupts, reminds = goes_on <= _FEW_GO_ON, goes_on >= _MOST_GO_ON and is_brief
+        if late_starts[inside].sum() > 2 * _STRAY * len(rows) or not (interrupts or reminds):
+            return None
+        if not (self.timing.cuts_across or (is_brief and self._is_race(is_reached & is_timed_work, interrupts))):
+            return None
+        timed = frozenset(np.flatnonzero(is_met_in_time).tolist()) - {self.timing.after}
+        until_start = frozenset(each for each in timed if each not in inside and late_ends[each] > late_starts[each])
+        due = np.fmin(log.scheduled, log.start)[rows]
+        seconds = calendar.working(due) - calendar.working(self.began[rows])
+        return Deadline(
+            self.timing.after, self.step, calendar, seconds, rows, interrupts, timed - until_start, until_start
+        )
 
-
-def _deadline(log: Log, after: int, step: int, calendar: Calendar, rows: Indexes) -> Deadline | None:
-    """The deadline that caused most of these events, if it broke off the work before them and seldom failed to."""
-    places = np.arange(len(log))
-    is_anchor = places == log.firsts[log.case] if after == ARRIVAL else log.activity == after
-    anchor = np.maximum.accumulate(np.where(is_anchor, places, -1))
-    is_timed = (anchor >= log.firsts[log.case]) & (~is_anchor | (after == ARRIVAL))
-    began = calendar.working(log.arrivals[log.case] if after == ARRIVAL else log.end[anchor])
-    seconds = calendar.working(np.fmin(log.scheduled, log.start)[rows]) - began[rows]
-    rows, seconds = rows[is_timed[rows]], seconds[is_timed[rows]]
-    rows, seconds = rows[_is_on_time(seconds)], seconds[_is_on_time(seconds)]
-    if not _FEWEST <= len(rows) <= _MOST_EXPIRED * is_anchor.sum():
-        return None
-    expiry = np.full(len(log), len(log))
-    """For each row at which the deadline began: the row at which it ran out."""
-    expiry[anchor[rows]] = rows
-    has_expired = is_timed & (expiry[anchor] < len(log))
-    inside = np.unique(log.activity[has_expired & (places < expiry[anchor])])
-    is_inside = np.isin(log.activity, inside)
-    if len(np.unique(anchor[has_expired & (places > expiry[anchor]) & is_inside])) > 2 * _STRAY * len(rows):
-        return None
-    # The work that cases which were in time reached while the deadline ran.
-    runs = is_timed & ~has_expired & (highest_before(anchor, (is_timed & ~is_inside).astype(float)) < 1)
-    limit = began + 1.01 * percentile(seconds, 99)
-    reached, late_starts, late_ends = (
-        np.bincount(log.activity[runs & flags], minlength=len(log.activity_names))
-        for flags in (runs, calendar.working(log.start) > limit, calendar.working(log.end) > limit)
-    )
-    if late_starts[inside].sum() > 2 * _STRAY * len(rows):
-        return None
-    starts_in_time = (reached > 0) & (late_starts <= _STRAY * len(rows))
-    starts_in_time[step] = False
-    until_end = frozenset({*inside.tolist(), *np.flatnonzero(starts_in_time & (late_ends == late_starts)).tolist()})
-    until_start = frozenset(np.flatnonzero(starts_in_time).tolist()) - until_end
-    return Deadline(after, step, calendar, seconds, rows, until_end - {after}, until_start - {after})
+    def _is_race(self, is_in_time: Flags, interrupts: bool) -> bool:
+        """Whether other cases only just made it. A time that ends most cases is a plain delay, as for notice."""
+        only_just = is_in_time & (self.start > self.limit / 2) & (self.start < (1 - _STRAY) * self.limit)
+        is_usual_end = interrupts and len(self.rows) > self.is_anchor.sum() / 2
+        return only_just.sum() >= max(3, _STRAY * len(self.rows)) and not is_usual_end

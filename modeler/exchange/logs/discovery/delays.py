@@ -30,31 +30,40 @@ class Delays:
         its delay ended while all were busy. A wait that a deadline ended shows only the least that it can have been.
         """
         rows, target = self._routes.steps[edge].rows, edge[1]
-        if target.kind != "activity":
-            return self._shared[rows] if target.kind == "split" and edge[0].kind != "branch" else np.zeros(0)
+        if target.kind != "activity" and (target.kind != "split" or edge[0].kind == "branch"):
+            return np.zeros(0)
         cut = self._routes.cut_short.get(edge, np.zeros((0, 2)))
         kept = min(1, _MOST_WAITS / max(len(rows) + len(cut), 1))
         rows, cut = rows[evenly(len(rows), round(kept * len(rows)))], cut[evenly(len(cut), round(kept * len(cut)))]
-        least, most = (
-            each[rows] - self._shared[rows] for each in (self._staffing.least_delay, self._staffing.most_delay)
-        )
-        if len(cut):
-            at_least = np.maximum(self._staffing.last_free(target.number, cut[:, 1]) - cut[:, 0], 0)
+        bounds = self._staffing.least_delay, self._staffing.most_delay
+        least, most = (np.maximum(each[rows] - self._shared[rows], 0) for each in bounds)
+        if target.kind == "split":
+            least = most = self._shared[rows]
+        if len(cut) and (firsts := [edge[1] for edge in self._first_edges(target)] or [target])[0].kind == "activity":
+            last_free = np.max([self._staffing.last_free(each.number, cut[:, 1]) for each in firsts], axis=0)
+            at_least = np.maximum(last_free - cut[:, 0], 0)
             return with_tail(np.append(least, at_least), np.append(most, np.full(len(cut), np.inf)))
+        if target.kind == "split":
+            return least
         delays = uncensored(least, most)
         return delays * _scale(delays, self._routes.ready[rows], least, self._staffing.calendar_of(target.number))
 
     def _find_shared(self, split: Node, case: Indexes) -> None:
         """Branches that are held up for about equally long were held up before they parted."""
-        steps = self._routes.steps
-        edges = [edge for edge in steps if (split, edge[0]) in steps and edge[1].kind == "activity"]
+        steps, edges = self._routes.steps, self._first_edges(split)
         if not len(rows := np.concatenate([np.zeros(0, np.int64), *(steps[edge].rows for edge in edges)])):
             return
         rows = np.sort(rows)
-        is_first, delays = run_starts(case[rows], self._routes.ready[rows]), self._staffing.least_delay[rows]
-        shared = np.minimum.reduceat(delays, np.flatnonzero(is_first))[is_first.cumsum() - 1]
-        if shared.sum() > _SHARED * delays.sum():
-            self._shared[rows] = shared
+        is_first = run_starts(case[rows], self._routes.ready[rows])
+        longest = np.maximum.reduceat(self._staffing.least_delay[rows], np.flatnonzero(is_first))
+        shared = np.minimum(longest, np.minimum.reduceat(self._staffing.most_delay[rows], np.flatnonzero(is_first)))
+        if shared.sum() > _SHARED * longest.sum():
+            self._shared[rows] = shared[is_first.cumsum() - 1]
+
+    def _first_edges(self, node: Node) -> list[Edge]:
+        """For a split: the edges to the first activities of its branches."""
+        steps = self._routes.steps if node.kind == "split" else {}
+        return [edge for edge in steps if (node, edge[0]) in steps and edge[1].kind == "activity"]
 
 
 def _scale(delays: Floats, ready: Floats, least: Floats, calendar: Calendar) -> float:

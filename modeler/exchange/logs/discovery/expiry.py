@@ -16,10 +16,11 @@ def add_deadlines(routes: Routes, log: Log, deadlines: list[Deadline]) -> None:
     in_sections = {activity for activities in routes.sections.values() for activity in activities}
     for deadline in deadlines:
         if {deadline.after, deadline.step}.isdisjoint(in_sections):
-            expired = _ExpiredCases(routes, log, deadline)
-            for edge in list(routes.steps):
-                expired.take_out_of(edge)
             routes.deadlines.append(deadline)
+            if deadline.interrupts:
+                expired = _ExpiredCases(routes, log, deadline)
+                for edge in list(routes.steps):
+                    expired.take_out_of(edge)
 
 
 class _ExpiredCases:
@@ -31,7 +32,7 @@ class _ExpiredCases:
         self._timed = deadline.until_end | deadline.until_start
         unlogged = deadline.until_end - set(log.activity[deadline.broke_off(log)].tolist())
         self._unlogged_work = {
-            Node("activity", each): percentile((log.end - log.start)[log.activity == each], 99) for each in unlogged
+            Node("activity", each): _longest((log.end - log.start)[log.activity == each]) for each in unlogged
         }
         """Where the log has no work that the deadline broke off: the seconds that such work may have lasted."""
 
@@ -79,3 +80,8 @@ class _ExpiredCases:
                 routes.steps[edge] = routes.steps[edge]._replace(cases=np.append(routes.steps[edge].cases, cases[at]))
                 cut = np.stack((since[at], until[at] - self._unlogged_work.get(target, 0)), axis=1)
                 routes.cut_short[edge] = np.concatenate((routes.cut_short.get(edge, cut[:0]), cut))
+
+
+def _longest(seconds: Floats) -> float:
+    """About the longest of an activity's work, without the pieces that paused overnight."""
+    return min(percentile(seconds, 99), 4 * percentile(seconds, 50))

@@ -7,13 +7,13 @@ import numpy as np
 from scipy import stats
 
 from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, share
-from modeler.exchange.logs.discovery.censoring import uncensored
+from modeler.exchange.logs.discovery.censoring import THOROUGH, uncensored
 from modeler.exchange.logs.discovery.graph import END, Node, Routes, Steps, Timeout
 from modeler.exchange.logs.discovery.priorities import OLDEST_FIRST, Order
 from modeler.exchange.logs.discovery.staffing import StaffedPool, Staffing
 from modeler.exchange.logs.log import Floats, Indexes, Log
 
-_FEWEST, _MOST_CASES, _ROUNDS = 10, 20_000, 600
+_FEWEST, _MOST_CASES = 10, 20_000
 _MOST_ARRIVALS = 0.8
 """The share of an activity's work that must come from places from which cases also leave."""
 _RARER_STEP, _RARER_END, _BY_CHANCE = 0.2, 0.7, 0.001
@@ -82,7 +82,7 @@ def _patience(
     if target != END:
         least, most = staffing.least_delay[left], staffing.most_delay[left]
     waits = log.start[served] - routes.ready[served] + _JUST_OVER
-    return uncensored(np.append(least, waits), np.append(most, np.full(len(waits), np.inf)), _ROUNDS)
+    return uncensored(np.append(least, waits), np.append(most, np.full(len(waits), np.inf)), THOROUGH)
 
 
 def _offered_waits(

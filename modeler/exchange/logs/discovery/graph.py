@@ -5,7 +5,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.deadlines import ARRIVAL, Deadline
+from modeler.exchange.logs.discovery.deadlines import Deadline
+from modeler.exchange.logs.discovery.punctuality import ARRIVAL
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
 
@@ -57,11 +58,15 @@ class Routes:
 
     def broken_off(self, log: Log) -> Flags:
         """For each piece of work: whether a deadline ended it."""
-        return np.asarray(np.any([np.zeros(len(log), bool), *(each.broke_off(log) for each in self.deadlines)], axis=0))
+        return np.asarray(
+            np.any(
+                [np.zeros(len(log), bool), *(each.broke_off(log) for each in self.deadlines if each.interrupts)], axis=0
+            )
+        )
 
     def early_exits(self) -> list[Edge]:
         """The ways that cases take on giving up, and from the beginning of a deadline when that runs out."""
-        expiries = [(anchor_of(each), Node("activity", each.step)) for each in self.deadlines]
+        expiries = [(anchor_of(each), Node("activity", each.step)) for each in self.deadlines if each.interrupts]
         return [*((node, timeout.target) for node, timeout in self.timeouts.items()), *expiries]
 
 

@@ -1,15 +1,16 @@
 """Finds time in which a pool's units neither work nor take waiting work: wrap-up, breaks, breakdowns, other duties."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import run_starts, share
+from modeler.exchange.logs.discovery.arrays import percentile, run_starts, share
 from modeler.exchange.logs.discovery.jobs import Jobs, Occupancy
-from modeler.exchange.logs.log import Floats
+from modeler.exchange.logs.log import NOBODY, Floats, Log
 
 _FEWEST = 20
-_NEGLIGIBLE = 0.005
+_NEGLIGIBLE, _ALWAYS = 0.005, 0.95
 
 
 class Pauses(NamedTuple):
@@ -20,10 +21,28 @@ class Pauses(NamedTuple):
     """The mean seconds of work between them, or None if there is one after each piece of work."""
 
 
+def without_wrap_up_resources(log: Log, ready: Floats, resolution: float) -> Log:
+    """The log with nobody named for a short step that follows other work at once and by the same hand, past a queue.
+
+    The step is then found as that resource's wrap-up, and does not queue for it again.
+    """
+    is_named, lengths, resource = log.resource != NOBODY, log.end - log.start, log.resource.copy()
+    follows = is_named & ~run_starts(log.case, log.resource) & (log.start - np.roll(log.end, 1) <= resolution)
+    counts = np.bincount(log.activity)
+    for step in np.flatnonzero(np.bincount(log.activity, follows) >= np.maximum(_ALWAYS * counts, _FEWEST)).tolist():
+        rows = np.flatnonzero(follows & (log.activity == step))
+        theirs = np.isin(log.resource, log.resource[rows]) & (lengths > 0)
+        had_queue = (log.start - ready > resolution)[rows - 1].sum() >= 2 * _FEWEST
+        is_short = 0 < percentile(lengths[rows], 80) < lengths[rows - 1].mean()
+        if had_queue and is_short and 2 * len(rows) >= _ALWAYS * theirs.sum():
+            resource[log.activity == step] = NOBODY
+    return replace(log, resource=resource)
+
+
 def wrap_up_after(jobs: Jobs, tolerance: float) -> tuple[Pauses, Floats] | None:
     """The short pauses before a resource turns to waiting work, where they are the custom, and that after each job.
 
-    Where no work waited, the log does not show the pause, and it is taken to be the usual one.
+    Where no work waited, the log does not show the pause, and it is taken to be among the longest.
     """
     before = jobs.predecessors()
     later = np.flatnonzero(before >= 0)
@@ -33,8 +52,8 @@ def wrap_up_after(jobs: Jobs, tolerance: float) -> tuple[Pauses, Floats] | None:
     is_usual = is_short.sum() >= max(_FEWEST, 0.8 * was_waiting.sum()) and share(gaps[is_short] > tolerance) > 0.5
     if not is_usual:
         return None
-    found = np.full(len(before), usual := np.median(gaps[is_short]))
-    found[earlier] = np.clip(gaps, 0, np.where(is_short, np.inf, usual))
+    found = np.full(len(before), longest := percentile(gaps[is_short], 95))
+    found[earlier] = np.clip(gaps, 0, np.where(is_short, np.inf, longest))
     return Pauses(gaps[is_short & (gaps > 0)], None), found
 
 

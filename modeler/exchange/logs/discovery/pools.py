@@ -143,7 +143,7 @@ def _needs(units: Floats, breadth: Indexes) -> list[Need]:
 
 
 def _name(members: list[str], activity: str, stems: Counter[str]) -> str:
-    """Names a pool after what its members are called without their numbers, or else after its main activity."""
+    """Names a pool after its members without their numbers or letters, or else after its main activity."""
     stem = _stem(members[0])
     if len(stem) > 2 and stems[stem] == len(members) and all(_stem(member) == stem for member in members):
         return stem
@@ -151,4 +151,4 @@ def _name(members: list[str], activity: str, stems: Counter[str]) -> str:
 
 
 def _stem(name: str) -> str:
-    return re.sub(r"[\s_#-]*\d+$", "", name[:200])
+    return re.sub(r"[\s_#-]*\d+$|[\s_-][A-Z]$", "", name[:200])

@@ -8,7 +8,7 @@ from scipy.special import rel_entr
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.discovery.arrays import highest_before, members_by_key
 from modeler.exchange.logs.discovery.calendars import Calendar
-from modeler.exchange.logs.discovery.deadlines import find_deadlines
+from modeler.exchange.logs.discovery.deadlines import Deadline, find_deadlines
 from modeler.exchange.logs.log import NOBODY, Flags, Floats, Indexes, Log
 
 _MOST_ACTIVITIES, _FEW_ACTIVITIES, _RARE = 60, 12, 0.002
@@ -29,11 +29,11 @@ def markers_in(log: Log) -> dict[str, int]:
     }
 
 
-def with_modelled_activities(log: Log, common: Calendar) -> tuple[Log, list[Remark]]:
+def with_modelled_activities(log: Log, office: Calendar) -> tuple[Log, list[Remark]]:
     """Leaves out markers, rare activities and timers other than deadlines, and says which."""
     size, timers = len(log.activity_names), _timers_in(log)
     if timers:
-        steps = {each.step for each in find_deadlines(_as_instants(log, timers), common)}
+        steps = {each.step for each in find_deadlines(_as_instants(log, timers), office)}
         log, timers = _as_instants(log, timers & steps), timers - steps
     counts = np.bincount(log.activity, minlength=size)
     markers = markers_in(log)
@@ -56,6 +56,15 @@ def with_modelled_activities(log: Log, common: Calendar) -> tuple[Log, list[Rema
         text = f"all that are left out are {1 - counts[is_kept].sum() / len(log):.1%} of the events."
         remarks.append(Remark("Left out", f"{more:,} more activities", text))
     return log.only(is_kept[log.activity]), remarks
+
+
+def without_reminders(log: Log, office: Calendar) -> tuple[Log, list[Deadline]]:
+    """The log without the steps of reminders, which are off the cases' way, and its reminders and other deadlines."""
+    found = find_deadlines(log, office)
+    if not (reminders := [each for each in found if not each.interrupts]):
+        return log, found
+    log = log.only(~np.isin(log.activity, [each.step for each in reminders]))
+    return log, [*reminders, *(each for each in find_deadlines(log, office) if each.interrupts)]
 
 
 def _timers_in(log: Log) -> set[int]:

@@ -14,9 +14,11 @@ from modeler.exchange.logs.discovery.changeovers import Changeovers, find_change
 from modeler.exchange.logs.discovery.continuity import find_continuity
 from modeler.exchange.logs.discovery.graph import Routes
 from modeler.exchange.logs.discovery.jobs import Jobs
+from modeler.exchange.logs.discovery.pauses import without_wrap_up_resources
 from modeler.exchange.logs.discovery.pools import Need, Pool, find_pools
 from modeler.exchange.logs.discovery.priorities import Order, Waiting, find_order
 from modeler.exchange.logs.discovery.shifts import Hours, find_hours, working_seconds
+from modeler.exchange.logs.discovery.turns import Turns, find_turns
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log, Progress
 
 
@@ -31,6 +33,7 @@ class StaffedPool:
     capacity: Capacity
     changeovers: Changeovers | None
     order: Order | None
+    turns: Turns | None
     waits_for_opening: bool
 
     @property
@@ -65,9 +68,10 @@ class Staffing:
         for pool in (self.pools[number] for need in self.needs.get(activity, ()) for number in need.pools[:1]):
             calendar = pool.hours.calendar
             working = calendar.working(times)
+            passed_over = pool.turns.earliest(times) if pool.turns and activity in pool.turns.delayed else -np.inf
             if pool.is_resource or pool.waits_for_opening:
                 since = pool.capacity.occupancy.full_since(working) if pool.is_resource else working
-                times = calendar.clock(np.maximum(since, 0) - 1e-3, "left")
+                times = np.maximum(calendar.clock(np.maximum(since, 0) - 1e-3, "left"), passed_over)
         return times
 
 
@@ -76,7 +80,7 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     ready = np.minimum(routes.ready, log.start)
     resolution = _resolution(log)
     timed, counts = (np.bincount(log.activity, flags, len(log.activity_names)) for flags in (log.end > log.start, None))
-    pools, needs = find_pools(log, timed > 0.05 * counts)
+    pools, needs = find_pools(without_wrap_up_resources(log, ready, resolution), timed > 0.05 * counts)
     progress(0.15)
     batches, is_job = find_batches(log, ready, resolution)
     is_batched = np.isin(log.activity, list(batches))
@@ -86,7 +90,7 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     free_until, done = log.start.copy(), 0
     """The last time before its start at which each piece of work could have started, had it been there."""
     taken = log.start.copy()
-    """When each piece of work got its unit, which is before its changeover."""
+    """The latest that each piece of work can have joined its queue: at the start of its changeover, or by its turn."""
     for number, pool in enumerate(pools):
         progress(0.25 + 0.75 * done / sum(len(each.rows) for each in pools))
         done += len(pool.rows)
@@ -100,8 +104,13 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
             staffing.same_person |= (found := find_continuity(log, routes, pool, alone))
             full_since = np.where(np.isin(log.activity[rows], list(found)), capacity.person_busy_since, full_since)
         np.minimum.at(staffing.work, rows, work * capacity.attention if staffed.is_resource else work)
+        earliest = jobs.calendar.clock(full_since - 1e-3, "left")
+        if turns := staffed.turns:
+            at = np.isin(log.activity[rows], list(turns.delayed - staffing.same_person.keys()))
+            earliest[at] = np.maximum(earliest, turns.earliest(jobs.clock_start))[at]
+            taken[rows[at]] = np.clip(turns.latest(jobs.clock_start[at]), enabled[rows[at]], taken[rows[at]])
         if staffed.is_resource or staffed.waits_for_opening:
-            np.minimum.at(free_until, rows, jobs.calendar.clock(full_since - 1e-3, "left"))
+            np.minimum.at(free_until, rows, earliest)
     free_until = np.minimum(free_until, taken)
     is_explained = is_batched | (free_until <= enabled + resolution / 2)
     staffing.least_delay = np.where(is_explained, enabled, free_until) - ready
@@ -140,9 +149,13 @@ def _study(
         jobs = jobs.begun_sooner(changeovers.times.seconds)
     capacity, start = find_capacity(jobs, tolerance, bool(pool.members)), jobs.clock_start
     order = find_order(Waiting(since, start, activity, case, changeovers), attributes) if capacity.is_limit else None
+    turns = None
+    if capacity.is_limit and not capacity.has_absences and (order is None or order.rule == "fifo"):
+        turns = find_turns(jobs, since, activity, capacity.occupancy, tolerance)
+        order = None if turns and turns.is_shared else order  # Work without a delay only seemed to go first.
     is_closed = ~calendar.contains(since)
     waits_for_opening = share(start[is_closed] > since[is_closed]) > 0.5
-    return StaffedPool(pool, rows, hours, capacity, changeovers, order, waits_for_opening), jobs, work
+    return StaffedPool(pool, rows, hours, capacity, changeovers, order, turns, waits_for_opening), jobs, work
 
 
 def _add_suspensions(log: Log, staffing: Staffing) -> None:

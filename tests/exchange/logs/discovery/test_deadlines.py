@@ -1,5 +1,7 @@
 """Deadlines on part of a process, found again from a known model's log."""
 
+import random
+from datetime import datetime, timedelta
 from itertools import pairwise
 from pathlib import Path
 
@@ -20,7 +22,7 @@ from tests.exchange.logs.discovery.known_models import (
 )
 
 
-def claims(max_stay=120, met_at_start=False, reply=0, first=(), schedule=None):
+def claims(max_stay=120, met_at_start=False, reply=0, first=(), schedule=None, interrupts=True):
     """Claims lapse unless they are checked and assessed in time."""
     blocks = [source("exponential(10.5)", 5000, schedule=schedule), activity("Receive", 0.01), *first]
     blocks += [{"kind": "enter_zone", "name": "Start", "zone": "In time"}, activity("Check", "gamma(2, 9)", "Clerk")]
@@ -31,7 +33,7 @@ def claims(max_stay=120, met_at_start=False, reply=0, first=(), schedule=None):
     flows = [(one, other, {"duration": reply} if other == "Assess" else {}) for one, other in pairwise(names)]
     flows += [("Pay", "Out"), ("Start", "Lapse", {"outlet": "expired"}), ("Lapse", "Out")]
     staff = [{"name": name, "units": units, "schedule": schedule} for name, units in (("Clerk", 2), ("Assessor", 3))]
-    zones = [{"name": "In time", "max_stay": max_stay, "schedule": schedule}]
+    zones = [{"name": "In time", "max_stay": max_stay, "schedule": schedule, "interrupts": interrupts}]
     return study([*blocks, activity("Lapse", 0.01)], flows, resources=staff, zones=zones, schedules=[OFFICE])
 
 
@@ -99,9 +101,48 @@ def test_a_step_after_regular_work_is_no_deadline(tmp_path, duration):
     assert not rediscovered(study(blocks, [*flows, ("Paint", "Out"), ("Pack", "Out")]), tmp_path).zones
 
 
-def test_a_reminder_that_interrupts_nothing_is_no_deadline(tmp_path):
-    blocks = [source("exponential(50)", 1500), activity("Remind", 0.01)]
-    blocks += [activity(name, "exponential(30)") for name in ("Check", "Assess", "Pay")]
-    flows = [("In", "Check"), ("Check", "Assess"), ("Assess", "Pay"), ("Pay", "Out"), ("Remind", "Out")]
-    flows.append(("In", "Remind", {"outlet": "event", "after": 90, "interrupts": False}))
-    assert not rediscovered(study(blocks, flows), tmp_path).zones
+def test_a_reminder_holds_nothing_up_and_more_staff_need_fewer(tmp_path):
+    true = claims(met_at_start=True, interrupts=False)
+    model = rediscovered(true, tmp_path)
+    assert not model.zones[0].interrupts
+    assert_same_lapses(true, model)
+    cases = modeler.Study(model, Path()).run().statistics
+    assert not cases["cases"].get("lost") and cases["blocks"]["Pay"]["input"] > 0.99 * cases["cases"]["created"]
+
+
+def test_a_delay_after_the_deadline_has_been_met_does_not_count(tmp_path):
+    data = claims().to_data()
+    next(flow for flow in data["flows"] if flow["to"] == "Pay")["duration"] = "exponential(200)"
+    assert_same_lapses(true := modeler.build(data), rediscovered(true, tmp_path))
+
+
+def offers(expires, folder):
+    """Offers are made at all hours of weekdays, and expire unless they are signed in time."""
+    chance, lines = random.Random(1), ["case,activity,timestamp"]
+    for case in range(600):
+        made = datetime(2025, 3, 3) + timedelta(chance.randrange(12) * 7 + chance.random() * 5)
+        signed = made + timedelta(chance.expovariate(1 / 3))
+        step, time = min(("Signed", signed), ("Expired offer", expires(made)), key=lambda each: each[1])
+        lines += [f"{case},Offer,{made:%F %T}", f"{case},{step},{time:%F %T}"]
+    (folder / "offers.csv").write_text("\n".join(lines), encoding="utf-8")
+    return discover(load_log(folder / "offers.csv")[0]).model, sum("Expired" in line for line in lines) / 600
+
+
+@pytest.mark.parametrize(
+    ("expires", "is_in_workdays"),
+    [
+        (lambda made: made + timedelta(4), False),
+        (lambda made: made + timedelta(3 if made.weekday() < 2 else 5), True),
+        (lambda made: made.replace(hour=0, minute=5) + timedelta(4), False),
+    ],
+    ids=["days", "business days", "a nightly job"],
+)
+def test_offers_that_expire_are_lost(tmp_path, expires, is_in_workdays):
+    model, expired = offers(expires, tmp_path)
+    assert [zone.max_stay == "3 workdays" for zone in model.zones] == [is_in_workdays]
+    cases = modeler.Study(model, Path()).run().statistics["cases"]
+    assert cases["lost"] / cases["finished"] == pytest.approx(expired, rel=0.15)
+
+
+def test_a_time_that_ends_most_cases_loses_none(tmp_path):
+    assert not offers(lambda made: made + timedelta(1), tmp_path)[0].zones

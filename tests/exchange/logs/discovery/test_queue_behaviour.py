@@ -1,13 +1,17 @@
 """Giving up, changeovers and the length of the run, found again from a known model's log."""
 
 import csv
+import re
 from dataclasses import replace
+from functools import reduce
+from operator import getitem
 from pathlib import Path
 
 import pytest
 
 import modeler
 from modeler.exchange.logs.discovery import discover
+from modeler.exchange.logs.events import load_log
 from modeler.exchange.logs.importing import model_from_log
 from modeler.model.elements.blocks import Split
 from tests.benchmarks.what_ifs import write_log
@@ -70,6 +74,47 @@ def test_giving_up_is_found_where_agents_wrap_up(tmp_path):
     theirs, ours = (figures(each)["resources"]["Agent"] for each in (true, modeler.Study(model, Path())))
     assert ours["utilization"] == pytest.approx(theirs["utilization"], abs=0.02)
     assert ours["states"]["wrap_up"] == pytest.approx(theirs["states"]["wrap_up"], abs=0.01)
+
+
+def test_wrap_up_that_has_its_own_event_does_not_queue(tmp_path):
+    held = [{"resource": "Agent"}]
+    blocks = [
+        source("exponential(3)", 3000),
+        activity("Menu", 0.5),
+        {"kind": "acquire", "name": "Get", "resources": held},
+    ]
+    blocks += [
+        activity("Talk", "gamma(3, 2)"),
+        activity("Notes", "uniform(0.5, 2)"),
+        {"kind": "release", "name": "Free"},
+    ]
+    true = study(blocks, resources=[{"name": "Agent", "units": 3}])
+    ours, theirs = figures(modeler.Study(rediscovered(true, tmp_path), Path())), figures(true)
+    assert ours["blocks"]["Notes"]["wait"]["max"] == 0
+    for path in ("cases", "cycle_time", "mean"), ("resources", "Agent", "utilization"):
+        assert reduce(getitem, path, ours) == pytest.approx(reduce(getitem, path, theirs), rel=0.12)
+
+
+def test_a_delay_before_a_busy_team_is_not_taken_for_its_queue(tmp_path):
+    blocks = [source("exponential(10.4)", 6000), activity("Register", 1)]
+    blocks += [activity("Review", "gamma(4, 2.5)", "Agent"), activity("Decide", "gamma(4, 5)", "Agent")]
+    flows = [("In", "Register"), ("Register", "Review", {"duration": "lognormal(300, 200)"}), ("Review", "Decide")]
+    model = rediscovered(
+        study(blocks, [*flows, ("Decide", "Out")], resources=[{"name": "Agent", "units": 3}]), tmp_path
+    )
+    delay = model.flows_from["Register"][0]
+    assert mean_minutes(model, delay.duration) == pytest.approx(300, rel=0.08) and delay.is_wait
+    assert model.by_name["Decide"].priority is None
+
+
+def test_a_call_is_worked_on_from_when_it_is_answered(tmp_path):
+    rows = [f"{n},Answered,{n + 8}:00,{n + 8}:01,{n + 8}:04,{n + 8}:10,Agent {'AB'[n % 2]}" for n in range(1, 9)]
+    rows = [re.sub(r"(\d+:\d+)", r"2025-03-03 \1", row) for row in rows]
+    heading = "Call ID,Activity,Call Start,Queued At,Answered At,Call End,Agent"
+    (tmp_path / "calls.csv").write_text("\n".join([heading, *rows]), encoding="utf-8")
+    log = load_log(tmp_path / "calls.csv")[0]
+    assert (set(log.start - log.scheduled), set(log.end - log.start)) == ({180}, {360})
+    assert [resource.name for resource in discover(log).model.resources] == ["Agent"]
 
 
 def test_a_phone_menu_that_has_a_name_makes_nobody_wait(tmp_path):

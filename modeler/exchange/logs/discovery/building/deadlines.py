@@ -1,11 +1,15 @@
 """Writes each deadline as a zone with a max stay, with the blocks by which cases enter and leave it."""
 
+from msgspec.structs import replace
+
 from modeler.exchange.logs.discovery.building.context import Context
-from modeler.exchange.logs.discovery.deadlines import ARRIVAL, Deadline
+from modeler.exchange.logs.discovery.deadlines import Deadline
 from modeler.exchange.logs.discovery.graph import Node, anchor_of
-from modeler.model.elements.blocks import AnyBlock, Cancel, EnterZone, ExitZone
+from modeler.exchange.logs.discovery.punctuality import ARRIVAL
+from modeler.model.elements.blocks import Activity, AnyBlock, Cancel, EnterZone, ExitZone, Sink
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.zones import Zone
+from modeler.model.fields import Expression
 from modeler.model.model import Model
 from modeler.model.workdays import workday_seconds
 
@@ -14,42 +18,50 @@ class DeadlineZones:
     """The zones of a model's deadlines. It adds their blocks and flows to those of the diagram."""
 
     def __init__(self, context: Context, blocks: list[AnyBlock], flows: list[Flow]) -> None:
-        self._names, self._sections = context.names, context.found.routes.sections
+        self._context, self._names, self._sections = context, context.names, context.found.routes.sections
         self._blocks, self._flows = blocks, flows
         self.all = [_zone(context, deadline) for deadline in context.found.routes.deadlines]
         self.deadlines = dict(zip((zone.name for zone in self.all), context.found.routes.deadlines, strict=True))
-        self._exits: dict[tuple[str, str], str] = {}
-        """The names of the Exit zone blocks, by their zones and the blocks that they lead to."""
+        self._exits: dict[tuple[str, str, Expression | None], str] = {}
+        """The names of the Exit zone blocks, by their zones, the blocks that they lead to, and the delay on the way."""
 
-    def left_at_start_of(self, activity: int) -> str | None:
+    def left_at_start_of(self, activity: int | None) -> str | None:
         return next((zone for zone, deadline in self.deadlines.items() if activity in deadline.until_start), None)
 
-    def add_entrance(self, zone: str, from_: str, expired_to: str) -> str:
-        """Returns the name of the Enter zone block. A case that runs out of time calls off its parallel work."""
-        name = self._names.take("Clock starts")
+    def add_entrance(self, zone: str, from_: str, entries: dict[Node, str]) -> str:
+        """Returns the name of the Enter zone block. `entries` has the first block of each node."""
+        name, deadline = self._names.take("Clock starts"), self.deadlines[zone]
         self._add(EnterZone(name=name, zone=zone), Flow(from_=from_, to=name))
+        if not deadline.interrupts:
+            self._flows.append(Flow(from_=name, to=self._add_reminder(deadline), outlet="expired"))
+            return name
+        flow = Flow(from_=name, to=entries[Node("activity", deadline.step)], outlet="expired")
         for other in self.deadlines:
-            expired_to = self._exit(other, expired_to) if other != zone else expired_to
-        if any(self._runs_through(self.deadlines[zone], node) for node in self._sections):
+            flow = self._through_exit(flow, other) if other != zone else flow
+        if any(self._runs_through(deadline, node) for node in self._sections):
             cancel = Cancel(name=self._names.take("Call off the rest"), scope="case")
-            self._add(cancel, Flow(from_=cancel.name, to=expired_to))
-            expired_to = cancel.name
-        self._flows.append(Flow(from_=name, to=expired_to, outlet="expired"))
+            self._add(cancel, Flow(from_=cancel.name, to=flow.to))
+            flow = replace(flow, to=cancel.name)
+        self._flows.append(flow)
         return name
 
-    def way_to(self, to: str, source: Node, target: Node, has_started: bool = True) -> str:
-        """The block to which the flow of an edge leads: `to`, or an Exit zone block before it if a deadline is met.
+    def _add_reminder(self, deadline: Deadline) -> str:
+        step = Activity(name=self._names.take(self._context.found.log.activity_names[deadline.step]), duration="0")
+        self._blocks.append(end := Sink(name=self._names.take("Noted")))
+        self._add(step, Flow(from_=step.name, to=end.name))
+        return step.name
 
-        `has_started` is false for those who give up waiting for `source`.
-        """
+    def with_exits(self, flow: Flow, source: Node, target: Node) -> Flow:
+        """The flow of an edge, or one that leads to it through Exit zone blocks if deadlines have been met."""
         if source.kind == "split" or any(_activity(source) in each for each in self._sections.values()):
-            return to
+            return flow
         for zone, deadline in self.deadlines.items():
             is_inside = source == anchor_of(deadline) or self._runs_through(deadline, source)
-            is_inside |= not has_started and _activity(source) in deadline.until_start
+            is_left_at_start = self.left_at_start_of(_activity(source)) == zone and flow.outlet == "out"
+            is_inside |= _activity(source) in deadline.until_start and not is_left_at_start
             if is_inside and not (self._runs_through(deadline, target) or _activity(target) in deadline.until_start):
-                to = self._exit(zone, to)
-        return to
+                flow = self._through_exit(flow, zone)
+        return flow
 
     def _runs_through(self, deadline: Deadline, node: Node) -> bool:
         """Whether a case can still be in the zone when it has done an activity, or a whole parallel section."""
@@ -57,11 +69,13 @@ class DeadlineZones:
             return not (deadline.until_end | deadline.until_start).isdisjoint(self._sections[node])
         return _activity(node) in deadline.until_end
 
-    def _exit(self, zone: str, to: str) -> str:
-        if (zone, to) not in self._exits:
-            name = self._exits[zone, to] = self._names.take("Clock stops")
-            self._add(ExitZone(name=name, zone=zone, non_member="ignore"), Flow(from_=name, to=to))
-        return self._exits[zone, to]
+    def _through_exit(self, flow: Flow, zone: str) -> Flow:
+        """Any delay on the flow comes after the Exit zone block."""
+        if (key := (zone, flow.to, flow.duration)) not in self._exits:
+            name = self._exits[key] = self._names.take("Clock stops")
+            onward = replace(flow, from_=name, outlet="out", when=None, chance=None)
+            self._add(ExitZone(name=name, zone=zone, non_member="ignore"), onward)
+        return replace(flow, to=self._exits[key], duration=None, is_wait=False, description="")
 
     def _add(self, block: AnyBlock, flow: Flow) -> None:
         self._blocks.append(block)
@@ -73,18 +87,21 @@ def _activity(node: Node) -> int | None:
 
 
 def _zone(context: Context, deadline: Deadline) -> Zone:
-    name, step = context.names.take("Time limit"), context.activity_names[deadline.step]
+    name, titles = context.names.take("Time limit"), context.found.log.activity_names
     schedule = context.schedules.name_of(deadline.calendar, name)
     if hours := next((each for each in context.schedules.all if each.name == schedule), None):
         drawn = context.distributions.workdays(deadline.seconds / workday_seconds(Model(), hours), name)
     else:
         drawn = context.distributions.time(deadline.seconds, name)
-    begins = "its arrival" if deadline.after == ARRIVAL else f'"{context.activity_names[deadline.after]}"'
-    context.assume(
-        "Zone",
-        name,
-        f'a case has a deadline, as "{step}" comes a fixed time after {begins}, wherever the case has got to.'
-        " The log cannot show how long late cases would have taken, so a longer deadline may seem to save too many.",
+    begins = "a case's arrival" if deadline.after == ARRIVAL else f'"{titles[deadline.after]}"'
+    effect = (
+        "That is a deadline. The log cannot show how long late cases would have taken, so try a longer one with care."
+        if deadline.interrupts
+        else "It holds nothing up, as with a reminder. Only its first time in a case is modelled."
     )
+    text = f'"{titles[deadline.step]}" comes a fixed time after {begins}, unless the case has got far enough. {effect}'
+    context.assume("Zone", name, text)
     text = f"{len(deadline.rows):,} of the log's cases ran out of time. {drawn.source}"
-    return Zone(name=name, description=text, max_stay=drawn.expression, schedule=schedule)
+    return Zone(
+        name=name, description=text, max_stay=drawn.expression, interrupts=deadline.interrupts, schedule=schedule
+    )

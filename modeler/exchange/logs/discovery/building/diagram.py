@@ -19,6 +19,7 @@ from modeler.model.fields import Expression
 
 _NEGLIGIBLE = 0.01
 """A delay is left out if it is less than this share of the mean time that a case takes for each of its events."""
+_FEW_CHOSEN = 0.25
 
 
 class Diagram:
@@ -45,8 +46,7 @@ class Diagram:
             self._add_blocks(node)
         for zone, deadline in self.zones.deadlines.items():
             if (anchor := anchor_of(deadline)) in self._exits:
-                expired_to = self._entries[Node("activity", deadline.step)]
-                self._exits[anchor] = self.zones.add_entrance(zone, self._exits[anchor], expired_to)
+                self._exits[anchor] = self.zones.add_entrance(zone, self._exits[anchor], self._entries)
         for done, node in enumerate(nodes):
             progress(done / len(nodes))
             self._add_flows(node)
@@ -89,34 +89,34 @@ class Diagram:
 
     def _add_timeout(self, node: Node, target: Node) -> None:
         to = self._sink_for_lost("Gave up") if target == END else self._entries[target]
-        to = self.zones.way_to(to, node, target, has_started=False)
-        self.flows.append(Flow(from_=self._entries[node], to=to, outlet="timeout"))
+        self.flows.append(self.zones.with_exits(Flow(from_=self._entries[node], to=to, outlet="timeout"), node, target))
 
     def _sink_for_lost(self, title: str) -> str:
         if title not in self._lost:
             self._lost[title] = self._context.names.take(title)
-            self.blocks.append(Sink(name=self._lost[title]))
+            self.blocks.append(Sink(name=self._lost[title], lost=True))
         return self._lost[title]
 
     def _sink_after(self, node: Node) -> str:
-        """Cases are lost after a step that nobody does, if they come to it only by giving up or by being late."""
-        is_chosen = any(node in decision.targets for decision in self._decisions.values())
-        if node.kind != "activity" or is_chosen or self._activities[node.number].resources:
+        """Cases are lost after a step that nobody does, if nearly all come to it by giving up or by being late."""
+        routes = self._routes
+        chosen = sum(len(steps.cases) for (_, target), steps in routes.steps.items() if target == node)
+        gave_up = sum(timeout.cases for timeout in routes.timeouts.values() if timeout.target == node)
+        expired = sum(len(each.rows) for each in routes.deadlines if Node("activity", each.step) == node)
+        if chosen >= _FEW_CHOSEN * (gave_up + expired) or self._activities[node.number].resources:
             return self._entries[END]
-        has_expired = any(deadline.step == node.number for deadline in self._routes.deadlines)
-        return self._sink_for_lost("Expired" if has_expired else "Gave up")
+        return self._sink_for_lost("Expired" if expired > gave_up else "Gave up")
 
     def _add_flow(self, from_: str, source: Node, target: Node, choice: Choice, count: Expression) -> None:
-        to = self.zones.way_to(self._sink_after(source) if target == END else self._entries[target], source, target)
-        seconds, duration, text = self._delays.sample((source, target)), None, ""
+        to = self._sink_after(source) if target == END else self._entries[target]
+        flow = Flow(from_=from_, to=to, when=choice[0], chance=choice[1], count=count)
+        seconds = self._delays.sample((source, target))
         if len(seconds) and seconds.mean() > self._least_delay:
             duration, text = self._context.distributions.time(seconds, f"{from_} to {to}", CLOSELY)
             text = f"Waiting that no busy pool or closed hour explains. {text}"
+            flow = replace(flow, duration=duration, is_wait=self._context.found.log.has_durations, description=text)
             self._delayed += float(seconds.mean()) * len(self._routes.steps[source, target].cases)
-        when, chance = choice
-        self.flows.append(
-            Flow(from_=from_, to=to, when=when, chance=chance, count=count, duration=duration, description=text)
-        )
+        self.flows.append(self.zones.with_exits(flow, source, target))
 
     def _copies(self, branch: Node) -> Expression:
         if branch not in self._routes.copies:
