@@ -60,7 +60,7 @@ class _Maker(random.Random):
     def __init__(self, seed):
         super().__init__(seed)
         self.blocks, self.flows, self.zones, self.processes = [], [], [], []
-        self.page, self.wraps_up = None, seed % 2
+        self.page, self.is_odd = None, seed % 2 == 1
         self.has_events = seed % 3 == 2
         """Whether it has events, messages, and joins and Cancel blocks that work by process instance."""
         self.has_stores = seed % 5 == 4
@@ -331,7 +331,7 @@ class _Maker(random.Random):
             **self.some(0.15, max_stay=self.randint(2, 9)),
             **({"page": self.page} if self.has_copies and self.page else {}),
         }
-        self.zones.append(zone)
+        self.zones.append(zone | {"interrupts": False} if "max_stay" in zone and self.is_odd else zone)
         proxy = {"for_": whom} if whom else {}
         ends = self.add("enter_zone", after, zone=self.spelt(name), **proxy, **self.some(0.3, max_wait=self.time()))
         self.escape(ends, "timeout")
@@ -417,7 +417,7 @@ class _Maker(random.Random):
             "in_progress": self.choice(("wait", "wait", "move", "scrap", "finish")),
             **self.some(0.3 * (basis == "count"), amount="weight"),
             **(planned := self.some(0.3, planned=True)),
-            **({"wrap_up": True} if planned and self.wraps_up else {}),
+            **({"wrap_up": True} if planned and self.is_odd else {}),
             **self.some(0.3, first=self.randint(0, 6)),
             **self.some(0.3, stagger=True),
             **self.some(0.4, resources=[{"resource": "Fitter"}]),

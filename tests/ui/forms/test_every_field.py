@@ -8,8 +8,9 @@ from PySide6.QtCore import QPoint
 from modeler.model.elements.blocks import Source
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.places import Path, Place
+from modeler.model.elements.resources import Failure
 from modeler.model.fields import Drawn, File, OnlyIf, Pairs, Point, fields_of, tag_of, value_at
-from modeler.model.model import SECTIONS, Model, Process
+from modeler.model.model import SECTIONS, Model, Process, Table
 from modeler.model.problems import format_path
 from modeler.model.storage.reading import from_data, load
 from modeler.model.storage.writing import save, to_text
@@ -21,6 +22,9 @@ from modeler.ui.forms.editors.files import FileEditor
 from modeler.ui.forms.editors.typed import Typed
 from tests.ui import filling
 from tests.ui.driving import answering, drag
+
+SET_BY = {(Table, "columns"): "rows", (Failure, "wrap_up"): "planned"}
+"""The fields that the editor of another sets."""
 
 
 def declared(kind):
@@ -59,7 +63,7 @@ class Walker:
     def part(self, path):
         kind = type(self.value(path))
         fields = [f for f in fields_of(kind) if not f.has(Drawn)]
-        fields.sort(key=lambda f: (f.name in ("copy", "all"), bool(f.choices), f.name != "wait_for_output"))
+        fields.sort(key=lambda f: (f.name in ("copy", "all", "wrap_up"), bool(f.choices), f.name != "wait_for_output"))
         for field in fields * 2:  # A choice can bring fields with it.
             if (kind, field.name) not in self.edited:
                 self.choose_alternative(kind, path, field)
@@ -73,7 +77,7 @@ class Walker:
                 filling.pick(self.dialog, format_path((*path, "kind")), option.title)
 
     def field(self, kind, path, field):
-        before, editor = self.value(path), self.editor(("rows",) if path == ("columns",) else path)
+        before, editor = self.value(path), self.editor((*path[:-1], SET_BY.get((kind, field.name), field.name)))
         if field.parts and not field.optional:
             self.part(path)
         elif editor is None:
@@ -134,8 +138,10 @@ class Walker:
         elif isinstance(editor, choices.TimeUnitChoice):
             with answering("Keep the numbers"):
                 filling.pick(form, name, "Seconds")
+        elif field.name == "wrap_up":
+            filling.pick(form, name, "Wrap-up")
         elif isinstance(editor, choices.Choice):
-            others = [text for text, value in editor.box.entries if value not in (None, self.value(path))]
+            others = [text for text, value in editor.box.entries if value not in (None, editor.current())]
             if not others:  # A constraint's subset, of which there is one.
                 filling.press(form, "subsets:add")
                 filling.press(form, "subsets[2].calculations:add")

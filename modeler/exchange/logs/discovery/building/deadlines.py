@@ -47,7 +47,7 @@ class DeadlineZones:
 
     def _add_reminder(self, deadline: Deadline) -> str:
         step = Activity(name=self._names.take(self._context.found.log.activity_names[deadline.step]), duration="0")
-        self._blocks.append(end := Sink(name=self._names.take("Noted")))
+        self._blocks.append(end := Sink(name=self._names.take(f"After {step.name}")))
         self._add(step, Flow(from_=step.name, to=end.name))
         return step.name
 
