@@ -2,6 +2,7 @@
 
 from modeler.model.elements.blocks import EnterZone, ProcessStart, Receive, Sink, Source, Store
 from modeler.model.elements.flows import Flow
+from modeler.model.elements.zones import Zone
 from modeler.model.messages import Messages
 from modeler.model.model import Model
 from modeler.model.pulling import released_blocks
@@ -24,11 +25,16 @@ def loss_sinks(model: Model) -> list[str]:
     return [sink.name for sink in sinks if sink.lost or sink.name not in served]
 
 
+def sends_reminders(model: Model, entrance: EnterZone) -> bool:
+    """Whether only copies take its `expired` outlet, while the zone's members go on."""
+    return isinstance(zone := model.by_name.get(entrance.zone), Zone) and not zone.interrupts
+
+
 def _cuts_short(model: Model, flow: Flow) -> bool:
     """Whether a flow is an early way out. Of events, only a timer that interrupts something else is."""
     host = model.by_name.get(flow.from_)
     if flow.outlet == "expired" and isinstance(host, EnterZone):
-        return getattr(model.by_name.get(host.zone), "interrupts", True)
+        return not sends_reminders(model, host)
     if flow.outlet != "event":
         return flow.outlet not in ("out", "dropped")
     is_choice = isinstance(host, Receive) and not host.message

@@ -154,6 +154,8 @@ def card_caption(asset: Shape, model: Model) -> str:
 def _zone_caption(zone: Zone, model: Model) -> str:
     limits = [] if zone.max_content is None else [f"max {_starting_text(zone.max_content, model)}"]
     limits += [f"{rule.calculation or rule.subset} ≤ {_starting_text(rule.limit, model)}" for rule in zone.constraints]
+    if zone.max_stay is not None:
+        limits.append(f"within {_round_time(_first_value(zone.max_stay, model), model.time_unit)}")
     return ", ".join(limits) or "no limit"
 
 

@@ -27,6 +27,7 @@ from modeler.model.elements.blocks import (
     Subprocess,
 )
 from modeler.model.elements.flows import Flow
+from modeler.model.losses import sends_reminders
 from modeler.model.model import Model
 from modeler.model.problems import Fix, Problem
 from modeler.model.reachability import reached
@@ -126,6 +127,8 @@ def _leaks(known: KnownNames) -> Iterator[Problem]:
             mask = kept | taken if flow.outlet == "out" else kept
             if flow.outlet == "dropped":
                 continue  # The carrier, which keeps what it holds, doesn't go this way.
+            if isinstance(block, EnterZone) and flow.outlet == "expired" and sends_reminders(known.model, block):
+                continue  # A copy goes this way, which holds nothing.
             if isinstance(block, Activity) and flow.outlet not in AFTER_START:
                 mask = held.get(block.name, 0)
             carried[flow.id] = mask

@@ -395,6 +395,7 @@ class Acquire(Block, frozen=True, kw_only=True, tag="acquire"):
     resources: Requests = ()
     consumes: Consumes = ()
     lane: InLane = None
+    priority: Priority = None
     max_wait: MaxWait = None
 
     @property

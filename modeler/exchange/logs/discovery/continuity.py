@@ -6,7 +6,7 @@ import numpy as np
 from modeler.exchange.logs.discovery.arrays import members_by_key, share
 from modeler.exchange.logs.discovery.graph import START, Node, Routes
 from modeler.exchange.logs.discovery.pools import Pool
-from modeler.exchange.logs.log import Log
+from modeler.exchange.logs.log import NOBODY, Log
 
 _FEWEST, _NEARLY_ALWAYS, _BY_CHANCE = 20, 0.97, 0.75
 
@@ -32,3 +32,22 @@ def find_continuity(log: Log, routes: Routes, pool: Pool, activities: list[int])
                 if len(at) >= _FEWEST and share(is_same) >= _NEARLY_ALWAYS:
                     found[activity] = node.number
     return {activity: first for activity, first in found.items() if first not in found}
+
+
+def find_back_to_back(log: Log, routes: Routes, activities: list[int], resolution: float) -> dict[int, int]:
+    """For each of a pool's `activities` that whoever did another of them does at once: that other one.
+
+    Work that a deadline can break off is left alone.
+    """
+    broken_off = {activity for each in routes.deadlines if each.interrupts for activity in each.until_end}
+    found = {}
+    for (source, target), steps in routes.steps.items():
+        pair = {source.number, target.number}.intersection(activities) - broken_off
+        is_pair = source.kind == target.kind == "activity" and len(pair) == 2
+        if is_pair and sum(to == target for _, to in routes.steps) == 1:
+            rows = steps.rows[log.activity[steps.rows - 1] == source.number]
+            is_same = (log.resource[rows] == log.resource[rows - 1]) & (log.resource[rows] != NOBODY)
+            at_once = (is_same & (log.start[rows] - log.end[rows - 1] <= resolution)).sum()
+            if at_once >= max(_FEWEST, _NEARLY_ALWAYS * len(steps.rows)):
+                found[target.number] = source.number
+    return found

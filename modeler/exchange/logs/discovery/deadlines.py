@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import evenly, highest_before, percentile, run_starts
+from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.calendars import ALWAYS, INSTANT, SLOTS_PER_DAY, Calendar
 from modeler.exchange.logs.discovery.punctuality import ARRIVAL, FEWEST, Timing, find_timings, is_on_time
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
 _WEEKDAYS = Calendar(bytes([1]) * 5 * SLOTS_PER_DAY + bytes(2 * SLOTS_PER_DAY))
-_MOST_SAMPLED, _MOST_TRIED = 500, 3
+_MOST_SAMPLED, _MOST_TRIED, _MOST_ATTRIBUTES = 500, 3, 8
 _MOST_EXPIRED, _STRAY, _BRIEF = 0.9, 0.05, 0.01
 _FEW_GO_ON, _MOST_GO_ON = 0.1, 0.7
 """The shares of late cases that go on with the timed work: at most after a deadline, and at least after a reminder."""
@@ -28,12 +29,20 @@ class Deadline(NamedTuple):
     seconds: Floats
     rows: Indexes
     """The events of `step` that it caused, which came after `seconds`."""
+    attribute: str | None
+    """The heading of the attribute that its length depends on."""
+    kinds: Indexes
+    """For each of `rows`: its category of that attribute."""
     interrupts: bool
     """False for a reminder, after which the case goes on as before."""
     until_end: frozenset[int]
     """The activities during which it can still run out."""
     until_start: frozenset[int]
     """The activities at whose start it has been met."""
+
+    @property
+    def timed(self) -> frozenset[int]:
+        return self.until_end | self.until_start
 
     def ran_out(self, log: Log) -> Floats:
         """For each case: when it ran out, or NaN."""
@@ -48,17 +57,23 @@ class Deadline(NamedTuple):
 
 
 def find_deadlines(log: Log, office: Calendar) -> list[Deadline]:
-    """`office` is when the staff are at work."""
+    """`office` is when the staff are at work. Those that run from a reminder are left to be found once it is gone."""
     calendars = list(dict.fromkeys((ALWAYS, office, _WEEKDAYS) if log.has_dates else (ALWAYS,)))
-    counts, found = np.append(np.bincount(log.activity, minlength=len(log.activity_names)), len(log.firsts)), []
+    attributes = [each for each in Attributes(log).all if each.categories][:_MOST_ATTRIBUTES]
+    counts = np.append(np.bincount(log.activity, minlength=len(log.activity_names)), len(log.firsts))
+    candidates = []
     for step in np.flatnonzero(counts[:-1] >= FEWEST).tolist():
         rows = np.flatnonzero((log.activity == step) & ~log.aborted)
-        if len(rows := rows[run_starts(log.case[rows])]) >= FEWEST:
-            timings = find_timings(log, rows[evenly(len(rows), _MOST_SAMPLED)], calendars)
+        if FEWEST <= len(rows := rows[run_starts(log.case[rows])]) <= _MOST_EXPIRED * len(log.firsts):
+            timings = find_timings(log, rows[evenly(len(rows), _MOST_SAMPLED)], calendars, attributes)
             timings = [each for each in timings if len(rows) <= _MOST_EXPIRED * counts[each.after]]
-            tried = (_Trial(log, timing, step, rows).deadline() for timing in timings[:_MOST_TRIED])
-            found += [deadline] if (deadline := next(filter(None, tried), None)) else []
-    return found
+            candidates += [(step, rows, timings[:_MOST_TRIED])] * bool(timings)
+    found: list[Deadline] = []
+    for step, rows, timings in sorted(candidates, key=lambda each: len(each[1])):  # Later ones come to fewer cases.
+        tried = (_Trial(log, timing, step, rows).deadline([each.step for each in found]) for timing in timings)
+        found += [deadline] if (deadline := next(filter(None, tried), None)) else []
+    reminders = {each.step for each in found if not each.interrupts}
+    return [each for each in reversed(found) if each.after not in reminders]
 
 
 class _Trial:
@@ -73,11 +88,11 @@ class _Trial:
         """The latest row at which the time began to count."""
         self.is_timed = (self.anchor >= log.firsts[log.case]) & (~self.is_anchor | is_arrival)
         self.began = log.arrivals[log.case] if is_arrival else log.end[self.anchor]
-        self.start, self.end = (
-            timing.calendar.working(times) - timing.counted_from(self.began) for times in (log.start, log.end)
-        )
-        """This and `end` are in the seconds that count."""
+        start, end = (timing.calendar.working(each) - timing.counted_from(self.began) for each in (log.start, log.end))
         rows = rows[self.is_timed[rows]]
+        usual = timing.usual_times(log.case[rows], start[rows])[timing.kinds(log.case)]
+        self.start, self.end = start / usual, end / usual
+        """This and `end` are shares of the time that the case had, or NaN if that is not known."""
         self.rows = rows[is_on_time(self.start[rows])]
         self.limit = (1 + _BRIEF) * percentile(self.start[self.rows], 99)
         expiry = np.full(len(log), len(log))
@@ -85,8 +100,10 @@ class _Trial:
         self.expiry = np.where(self.is_timed, expiry[self.anchor], len(log))
         """The row at which the time ran out, or else the log's length."""
 
-    def deadline(self) -> Deadline | None:
-        log, rows, calendar, has_expired = self.log, self.rows, self.timing.calendar, self.expiry < len(self.log)
+    def deadline(self, later: list[int]) -> Deadline | None:
+        """`later` has the steps of other deadlines, which cases may come to after a reminder."""
+        log, rows, timing, has_expired = self.log, self.rows, self.timing, self.expiry < len(self.log)
+        calendar = timing.calendar
         if len(rows) < FEWEST:
             return None
         inside = np.unique(log.activity[has_expired & (self.places < self.expiry)])
@@ -100,7 +117,8 @@ class _Trial:
         is_met_in_time = (reached > 0) & (late_starts <= _STRAY * len(rows))
         is_met_in_time[inside], is_met_in_time[self.step] = True, False
         is_timed_work = is_met_in_time[log.activity]
-        goes_on = len(np.unique(self.anchor[has_expired & is_timed_work & (self.end > self.limit)])) / len(rows)
+        is_going_on = has_expired & (is_timed_work | np.isin(log.activity, later))
+        goes_on = len(np.unique(self.anchor[is_going_on & (self.end > self.limit)])) / len(rows)
         is_brief = np.median((self.end - self.start)[rows]) <= _BRIEF * self.limit
         interrupts, reminds = goes_on <= _FEW_GO_ON, goes_on >= _MOST_GO_ON and is_brief
         if late_starts[inside].sum() > 2 * _STRAY * len(rows) or not (interrupts or reminds):
@@ -111,8 +129,10 @@ class _Trial:
         until_start = frozenset(each for each in timed if each not in inside and late_ends[each] > late_starts[each])
         due = np.fmin(log.scheduled, log.start)[rows]
         seconds = calendar.working(due) - calendar.working(self.began[rows])
+        heading, kinds = timing.attribute.heading if timing.attribute else None, timing.kinds(log.case[rows])
+        until_end = timed - until_start
         return Deadline(
-            self.timing.after, self.step, calendar, seconds, rows, interrupts, timed - until_start, until_start
+            timing.after, self.step, calendar, seconds, rows, heading, kinds, interrupts, until_end, until_start
         )
 
     def _is_race(self, is_in_time: Flags, interrupts: bool) -> bool:

@@ -29,7 +29,7 @@ class _ExpiredCases:
     def __init__(self, routes: Routes, log: Log, deadline: Deadline) -> None:
         self._routes, self._log, self._deadline = routes, log, deadline
         self._step, self._ran_out = Node("activity", deadline.step), deadline.ran_out(log)
-        self._timed = deadline.until_end | deadline.until_start
+        self._timed = deadline.timed
         unlogged = deadline.until_end - set(log.activity[deadline.broke_off(log)].tolist())
         self._unlogged_work = {
             Node("activity", each): _longest((log.end - log.start)[log.activity == each]) for each in unlogged

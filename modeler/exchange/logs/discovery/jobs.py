@@ -28,6 +28,11 @@ class Jobs(NamedTuple):
         found[order[1:]] = np.where(np.diff(self.person[order]) == 0, order[:-1], -1)
         return found
 
+    def only(self, places: Indexes) -> "Jobs":
+        times = (self.enabled, self.start, self.end, self.clock_start, self.clock_end)
+        enabled, start, end, clock_start, clock_end = (each[places] for each in times)
+        return Jobs(enabled, start, end, clock_start, clock_end, self.person[places], self.calendar)
+
     def begun_sooner(self, seconds: Floats) -> "Jobs":
         """The same jobs, each with so much working time added before its start."""
         start = self.start - seconds

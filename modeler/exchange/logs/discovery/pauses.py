@@ -1,16 +1,15 @@
 """Finds time in which a pool's units neither work nor take waiting work: wrap-up, breaks, breakdowns, other duties."""
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import percentile, run_starts, share
 from modeler.exchange.logs.discovery.jobs import Jobs, Occupancy
-from modeler.exchange.logs.log import NOBODY, Floats, Log
+from modeler.exchange.logs.log import Floats
 
 _FEWEST = 20
-_NEGLIGIBLE, _ALWAYS = 0.005, 0.95
+_NEGLIGIBLE = 0.005
 
 
 class Pauses(NamedTuple):
@@ -19,24 +18,6 @@ class Pauses(NamedTuple):
     seconds: Floats
     every: float | None
     """The mean seconds of work between them, or None if there is one after each piece of work."""
-
-
-def without_wrap_up_resources(log: Log, ready: Floats, resolution: float) -> Log:
-    """The log with nobody named for a short step that follows other work at once and by the same hand, past a queue.
-
-    The step is then found as that resource's wrap-up, and does not queue for it again.
-    """
-    is_named, lengths, resource = log.resource != NOBODY, log.end - log.start, log.resource.copy()
-    follows = is_named & ~run_starts(log.case, log.resource) & (log.start - np.roll(log.end, 1) <= resolution)
-    counts = np.bincount(log.activity)
-    for step in np.flatnonzero(np.bincount(log.activity, follows) >= np.maximum(_ALWAYS * counts, _FEWEST)).tolist():
-        rows = np.flatnonzero(follows & (log.activity == step))
-        theirs = np.isin(log.resource, log.resource[rows]) & (lengths > 0)
-        had_queue = (log.start - ready > resolution)[rows - 1].sum() >= 2 * _FEWEST
-        is_short = 0 < percentile(lengths[rows], 80) < lengths[rows - 1].mean()
-        if had_queue and is_short and 2 * len(rows) >= _ALWAYS * theirs.sum():
-            resource[log.activity == step] = NOBODY
-    return replace(log, resource=resource)
 
 
 def wrap_up_after(jobs: Jobs, tolerance: float) -> tuple[Pauses, Floats] | None:

@@ -145,7 +145,7 @@ def _needs(units: Floats, breadth: Indexes) -> list[Need]:
 def _name(members: list[str], activity: str, stems: Counter[str]) -> str:
     """Names a pool after its members without their numbers or letters, or else after its main activity."""
     stem = _stem(members[0])
-    if len(stem) > 2 and stems[stem] == len(members) and all(_stem(member) == stem for member in members):
+    if len(stem) > 1 and stems[stem] == len(members) and all(_stem(member) == stem for member in members):
         return stem
     return members[0] if len(members) == 1 and not members[0].isdecimal() else f"{activity} pool"
 

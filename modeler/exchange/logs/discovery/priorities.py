@@ -31,18 +31,20 @@ OLDEST_FIRST = Order("of the oldest case first", "ORDER BY token.created")
 
 
 class Waiting(NamedTuple):
-    """The work that went through a pool's queue."""
+    """The work that a pool did."""
 
     enabled: Floats
     start: Floats
     activity: Indexes
     case: Indexes
     changeovers: Changeovers | None
+    queued: Indexes
+    """The places of all but the work that followed other work without queueing again."""
 
 
 def find_order(work: Waiting, attributes: Attributes) -> Order | None:
     """The rule that explains most of the times when work passed other work that had waited longer."""
-    order = np.argsort(work.start, kind="stable")
+    order = work.queued[np.argsort(work.start[work.queued], kind="stable")]
     places = np.add.outer(evenly(len(order), _MOST_JOBS), (0, *_RIVALS))
     places = order[places[places[:, -1] < len(order)]]
     first, second = places[:, 0].repeat(len(_RIVALS)), places[:, 1:].ravel()

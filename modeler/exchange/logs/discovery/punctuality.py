@@ -1,17 +1,18 @@
 """Finds the earlier steps after which a step comes at a nearly fixed time."""
 
-from collections.abc import Iterable
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import share
+from modeler.exchange.logs.discovery.arrays import members_by_key, share
+from modeler.exchange.logs.discovery.attributes import Attribute
 from modeler.exchange.logs.discovery.calendars import DAY, HOUR, INSTANT, Calendar
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
 ARRIVAL = -1
 """Stands for the earlier step where that is the arrival of the case."""
-FEWEST = 10
+FEWEST, _FEWEST_OF_KIND = 10, 3
 _NEAR, _MOSTLY = 0.1, 0.6
 """A step is on time within the first share of its usual time, and the second share of its events must be."""
 _EXACT = 0.01
@@ -26,6 +27,8 @@ class Timing(NamedTuple):
     calendar: Calendar
     daily_at: float | None
     """For a step that a daily job does: the second of the day at which that runs."""
+    attribute: Attribute | None
+    """What the time depends on."""
     cuts_across: bool = False
     """Whether cases had got to all sorts of points by then, so that their work cannot be why the time is fixed."""
 
@@ -35,33 +38,48 @@ class Timing(NamedTuple):
             times = times + (self.daily_at - times) % DAY
         return self.calendar.working(times)
 
+    def kinds(self, cases: Indexes) -> Indexes:
+        """A number for each case, which those share that have the same time."""
+        return self.attribute.codes[cases] if self.attribute else np.zeros(len(cases), np.int64)
 
-def is_on_time(seconds: Floats) -> Flags:
-    usual = np.median(seconds) if len(seconds) else 0
-    return np.asarray(np.abs(seconds - usual) < _NEAR * usual)
+    def usual_times(self, cases: Indexes, seconds: Floats) -> Floats:
+        """For each kind of case: the usual one of the seconds of these cases, or NaN if they show none."""
+        usual = np.full(len(self.attribute.categories) if self.attribute else 1, np.nan)
+        for kind, at in members_by_key(self.kinds(cases)).items():
+            if len(at) >= _FEWEST_OF_KIND and (median := np.median(seconds[at])) > 0:
+                usual[kind] = median
+        return usual
 
 
-def find_timings(log: Log, rows: Indexes, calendars: Iterable[Calendar]) -> list[Timing]:
-    """The timings by which these events of one step are punctual, the best first. An earlier calendar wins a tie."""
+def is_on_time(shares: Floats) -> Flags:
+    """The times are given as shares of the usual one."""
+    return np.asarray(np.abs(shares - 1) < _NEAR)
+
+
+def find_timings(log: Log, rows: Indexes, calendars: list[Calendar], attributes: list[Attribute]) -> list[Timing]:
+    """The timings by which these events of one step are punctual, the best first. The plainer one wins a tie."""
     due = np.fmin(log.scheduled[rows], log.start[rows])
     ends, broken_since = _earlier_work(log, rows, due)
     is_broken, usual = ~np.isnan(broken_since), float(np.median(due % DAY))
     daily_at = usual if share(np.abs(due % DAY - usual) < HOUR) > 0.9 else None
-    found = []
-    for place, calendar in enumerate(calendars):
-        last_leg = calendar.working(due) - calendar.working(np.where(is_broken, broken_since, np.nanmax(ends, axis=1)))
-        for column in np.flatnonzero((~np.isnan(ends)).mean(axis=0) >= _MOSTLY).tolist():
-            timing = Timing(ARRIVAL if column == len(log.activity_names) else column, calendar, daily_at)
-            at = np.flatnonzero(~np.isnan(ends[:, column]))
-            seconds = calendar.working(due[at]) - timing.counted_from(ends[at, column])
-            at, seconds = at[is_on_time(seconds)], seconds[is_on_time(seconds)]
-            if len(at) >= max(FEWEST, _MOSTLY * len(rows)):
-                groups = (is_broken[at], ~is_broken[at])
-                cuts_across = any(_varies_more(last_leg[at][group], seconds[group]) for group in groups)
-                if cuts_across or seconds.std() <= _EXACT * seconds.mean():
-                    roughness = round(500 * seconds.std() / seconds.mean())
-                    rank = -round(20 * len(at) / len(rows)), roughness, place, seconds.std()
-                    found.append((rank, timing._replace(cuts_across=cuts_across)))
+    columns, found = np.flatnonzero((~np.isnan(ends)).mean(axis=0) >= _MOSTLY).tolist(), []
+    last_work = np.where(is_broken, broken_since, np.nanmax(ends, axis=1))
+    for (place, calendar), column in product(enumerate(calendars), columns):
+        has_come = np.flatnonzero(~np.isnan(ends[:, column]))
+        plain = Timing(ARRIVAL if column == len(log.activity_names) else column, calendar, daily_at, None)
+        working, cases = calendar.working(due[has_come]), log.case[rows[has_come]]
+        seconds = working - plain.counted_from(ends[has_come, column])
+        since_work = working - calendar.working(last_work[has_come])
+        for timing in (plain, *(plain._replace(attribute=each) for each in attributes)):
+            times = timing.usual_times(cases, seconds)[timing.kinds(cases)]
+            if (at := is_on_time(seconds / times)).sum() < max(FEWEST, _MOSTLY * len(rows)):
+                continue
+            whole, part, ended = (seconds / times)[at], (since_work / times)[at], is_broken[has_come][at]
+            cuts_across = any(_varies_more(part[each], whole[each], _LEAST_VARIATION) for each in (ended, ~ended))
+            is_direct = share(seconds[at] <= since_work[at] + INSTANT) > 0.9
+            if cuts_across or (whole.std() <= _EXACT and (is_direct or _varies_more(part, whole, 0))):
+                rank = -round(20 * at.sum() / len(rows)), round(500 * whole.std()), timing != plain, place, whole.std()
+                found.append((rank, timing._replace(cuts_across=cuts_across)))
     return [timing for _, timing in sorted(found, key=lambda each: each[0])]
 
 
@@ -81,6 +99,6 @@ def _earlier_work(log: Log, rows: Indexes, due: Floats) -> tuple[Floats, Floats]
     return ends, broken_since
 
 
-def _varies_more(part: Floats, whole: Floats) -> bool:
+def _varies_more(part: Floats, whole: Floats, margin: float) -> bool:
     """Whether a part of a time varies far more than the whole, which it cannot where independent times add up."""
-    return len(part) >= FEWEST and bool(part.std() > _STEADIER * whole.std() + _LEAST_VARIATION * whole.mean())
+    return len(part) >= FEWEST and bool(part.std() > _STEADIER * whole.std() + margin)

@@ -60,11 +60,12 @@ def with_modelled_activities(log: Log, office: Calendar) -> tuple[Log, list[Rema
 
 def without_reminders(log: Log, office: Calendar) -> tuple[Log, list[Deadline]]:
     """The log without the steps of reminders, which are off the cases' way, and its reminders and other deadlines."""
-    found = find_deadlines(log, office)
-    if not (reminders := [each for each in found if not each.interrupts]):
-        return log, found
-    log = log.only(~np.isin(log.activity, [each.step for each in reminders]))
-    return log, [*reminders, *(each for each in find_deadlines(log, office) if each.interrupts)]
+    reminders: list[Deadline] = []
+    while True:
+        found = find_deadlines(log, office)
+        if not (more := [each for each in found if not each.interrupts]):
+            return log, reminders + found
+        log, reminders = log.only(~np.isin(log.activity, [each.step for each in more])), reminders + more
 
 
 def _timers_in(log: Log) -> set[int]:

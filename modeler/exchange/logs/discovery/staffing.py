@@ -11,10 +11,9 @@ from modeler.exchange.logs.discovery.calendars import ALWAYS, DAY, Calendar
 from modeler.exchange.logs.discovery.capacity import Capacity, find_capacity, tolerance_for
 from modeler.exchange.logs.discovery.censoring import with_tail
 from modeler.exchange.logs.discovery.changeovers import Changeovers, find_changeovers
-from modeler.exchange.logs.discovery.continuity import find_continuity
+from modeler.exchange.logs.discovery.continuity import find_back_to_back, find_continuity
 from modeler.exchange.logs.discovery.graph import Routes
 from modeler.exchange.logs.discovery.jobs import Jobs
-from modeler.exchange.logs.discovery.pauses import without_wrap_up_resources
 from modeler.exchange.logs.discovery.pools import Need, Pool, find_pools
 from modeler.exchange.logs.discovery.priorities import Order, Waiting, find_order
 from modeler.exchange.logs.discovery.shifts import Hours, find_hours, working_seconds
@@ -58,6 +57,8 @@ class Staffing:
     pools: list[StaffedPool] = field(default_factory=list)
     same_person: dict[int, int] = field(default_factory=dict)
     """For an activity that goes back to one person: the activity at which the case got that person."""
+    straight_after: dict[int, int] = field(default_factory=dict)
+    """For an activity that whoever did the one before does at once, ahead of a queue: that one."""
 
     def calendar_of(self, activity: int) -> Calendar:
         needs = self.needs.get(activity)
@@ -80,7 +81,7 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     ready = np.minimum(routes.ready, log.start)
     resolution = _resolution(log)
     timed, counts = (np.bincount(log.activity, flags, len(log.activity_names)) for flags in (log.end > log.start, None))
-    pools, needs = find_pools(without_wrap_up_resources(log, ready, resolution), timed > 0.05 * counts)
+    pools, needs = find_pools(log, timed > 0.05 * counts)
     progress(0.15)
     batches, is_job = find_batches(log, ready, resolution)
     is_batched = np.isin(log.activity, list(batches))
@@ -94,14 +95,17 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     for number, pool in enumerate(pools):
         progress(0.25 + 0.75 * done / sum(len(each.rows) for each in pools))
         done += len(pool.rows)
-        staffed, jobs, work = _study(log, pool, is_job, enabled, active, common, attributes, resolution)
+        alone = [each for each, its in needs.items() if its == [Need((number,))] and each not in batches]
+        after = find_back_to_back(log, routes, alone, resolution)
+        staffed, jobs, work = _study(log, pool, is_job, enabled, active, list(after), common, attributes, resolution)
         staffing.pools.append(staffed)
         rows, capacity = staffed.jobs, staffed.capacity
+        staffing.straight_after |= after if capacity.is_limit else {}
         taken[rows] = np.minimum(taken[rows], jobs.clock_start)
         full_since = capacity.full_since if staffed.is_resource else jobs.start
         if pool.members and np.ptp(capacity.units) == 0 and len(pool.members) == capacity.units[0]:
-            alone = [each for each, its in needs.items() if its == [Need((number,))] and each not in batches]
-            staffing.same_person |= (found := find_continuity(log, routes, pool, alone))
+            queueing = [each for each in alone if each not in staffing.straight_after]
+            staffing.same_person |= (found := find_continuity(log, routes, pool, queueing))
             full_since = np.where(np.isin(log.activity[rows], list(found)), capacity.person_busy_since, full_since)
         np.minimum.at(staffing.work, rows, work * capacity.attention if staffed.is_resource else work)
         earliest = jobs.calendar.clock(full_since - 1e-3, "left")
@@ -127,6 +131,7 @@ def _study(
     is_job: Flags,
     enabled: Floats,
     active: Floats,
+    unqueued: list[int],
     common: Calendar,
     attributes: Attributes,
     resolution: float,
@@ -134,6 +139,7 @@ def _study(
     """How a pool works, its jobs from the start of any changeover, and the seconds of work in each.
 
     `enabled` is when each piece of work of the log was ready, and `active` for how long it was not suspended.
+    `unqueued` has the activities whose work never joins the queue.
     """
     rows, person = pool.rows[is_job[pool.rows]], pool.person[is_job[pool.rows]]
     since, start, end = enabled[rows], log.start[rows], log.end[rows]
@@ -148,11 +154,12 @@ def _study(
     elif changeovers:
         jobs = jobs.begun_sooner(changeovers.times.seconds)
     capacity, start = find_capacity(jobs, tolerance, bool(pool.members)), jobs.clock_start
-    order = find_order(Waiting(since, start, activity, case, changeovers), attributes) if capacity.is_limit else None
-    turns = None
+    order, turns, queued = None, None, np.flatnonzero(~np.isin(activity, unqueued))
+    if capacity.is_limit:
+        order = find_order(Waiting(since, start, activity, case, changeovers, queued), attributes)
     if capacity.is_limit and not capacity.has_absences and (order is None or order.rule == "fifo"):
-        turns = find_turns(jobs, since, activity, capacity.occupancy, tolerance)
-        order = None if turns and turns.is_shared else order  # Work without a delay only seemed to go first.
+        turns = find_turns(jobs.only(queued), since[queued], activity[queued], capacity.occupancy, order, tolerance)
+        order = turns.order if turns else order
     is_closed = ~calendar.contains(since)
     waits_for_opening = share(start[is_closed] > since[is_closed]) > 0.5
     return StaffedPool(pool, rows, hours, capacity, changeovers, order, turns, waits_for_opening), jobs, work

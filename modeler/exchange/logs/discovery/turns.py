@@ -1,31 +1,33 @@
-"""Narrows down when work joined a first-come, first-served queue after an outside delay, from its turn."""
+"""Narrows down when work joined a queue after an outside delay, from the work that was served around it."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import members_by_key, share, under_way
+from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, share, under_way
 from modeler.exchange.logs.discovery.jobs import Jobs, Occupancy
+from modeler.exchange.logs.discovery.priorities import Order
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
-_FEWEST = 10
+_FEWEST, _FEWEST_PAIRS = 10, 200
 _SELDOM, _OFTEN = 0.05, 0.3
 """Of an activity's work that is ready while a unit is free: the shares that wait without a delay, and with one."""
-_IN_TURN, _FAVOURED = 0.9, 0.2
+_IN_TURN, _FAVOURED, _RELATED = 0.9, 0.2, 0.15
 
 
 class Turns(NamedTuple):
-    """The work that went through one queue, in the order of its starts."""
+    """What the starts of work at one queue show about work with delays. Other work is called prompt."""
 
-    starts: Floats
-    came_after: Floats
-    """The latest time at which this or any earlier work was ready."""
-    came_before: Floats
-    """The earliest time at which this or any later work without a delay was ready."""
     delayed: frozenset[int]
     """The activities that have delays."""
-    is_shared: bool
-    """Whether work with and without delays takes turns. Otherwise the latter goes first, and is not listed."""
+    order: Order | None
+    """The queue's order, with the delays allowed for."""
+    starts: Floats
+    """Rising."""
+    came_after: Floats
+    """For each start: delayed work that started later had not joined the queue by this time."""
+    came_before: Floats
+    """For each start: delayed work that started earlier had joined the queue by this time."""
 
     def earliest(self, starts: Floats) -> Floats:
         """For work that had not started before these times: the earliest that it can have joined the queue."""
@@ -36,25 +38,49 @@ class Turns(NamedTuple):
         return np.append(self.came_before, np.inf)[np.searchsorted(self.starts, starts, "right")]
 
 
-def find_turns(jobs: Jobs, ready: Floats, activity: Indexes, state: Occupancy, tolerance: float) -> Turns | None:
-    """None if no work has a delay, or work is not taken in turn. `ready` is `jobs.enabled` by the clock."""
+def find_turns(
+    jobs: Jobs, ready: Floats, activity: Indexes, state: Occupancy, order: Order | None, tolerance: float
+) -> Turns | None:
+    """None if no work has a delay. `ready` is `jobs.enabled` by the clock, and `order` is what the queue's seems."""
+    by_start = np.argsort(jobs.clock_start, kind="stable")
+    jobs, ready, activity = jobs.only(by_start), ready[by_start], activity[by_start]
     finds_unit = state.idle[np.maximum(np.searchsorted(state.times, jobs.enabled) - 1, 0)] > 0
-    waits = jobs.start - jobs.enabled > tolerance
-    seen = {each: waits[at[finds_unit[at]]] for each, at in members_by_key(activity).items()}
+    waits, start, never = jobs.start - jobs.enabled, jobs.clock_start, np.full(len(ready), np.inf)
+    seen = {each: waits[at[finds_unit[at]]] > tolerance for each, at in members_by_key(activity).items()}
     shares = {each: share(flags) for each, flags in seen.items() if len(flags) >= _FEWEST}
-    delayed = frozenset(each for each, waited in shares.items() if waited > _OFTEN)
+    if not (delayed := frozenset(each for each, waited in shares.items() if waited > _OFTEN)):
+        return None
     is_delayed = np.isin(activity, list(delayed))
     is_prompt = np.isin(activity, [each for each, waited in shares.items() if waited <= _SELDOM])
-    order = np.argsort(jobs.clock_start, kind="stable")
-    prompt = ready[order[is_prompt[order]]]
-    if not delayed or (len(prompt) and share(prompt >= np.maximum.accumulate(prompt) - tolerance) < _IN_TURN):
-        return None
-    is_shared = _passing(jobs, is_delayed, is_prompt) >= _FAVOURED * _passing(jobs, is_prompt, is_prompt)
-    order = order[(is_delayed | is_shared)[order]]
-    came_before = np.minimum.accumulate(np.where(is_prompt, ready, np.inf)[order][::-1])[::-1]
-    return Turns(jobs.clock_start[order], np.maximum.accumulate(ready[order]), came_before, delayed, is_shared)
+    if _passing(jobs, is_delayed, is_prompt) < _FAVOURED * _passing(jobs, is_prompt, is_prompt):
+        # Prompt work goes first, and the rest in turn.
+        return Turns(delayed, order, start[is_delayed], np.maximum.accumulate(ready[is_delayed]), never[is_delayed])
+    if share(ready[is_prompt] < np.maximum.accumulate(ready[is_prompt]) - tolerance) > 1 - _IN_TURN:
+        # In no plain order, delayed work queues no longer than nearly all prompt work does.
+        longest = percentile(waits[is_prompt & (waits > tolerance)], 90)
+        return Turns(delayed, order, start, jobs.calendar.clock(np.maximum(jobs.start - longest, 0), "left"), never)
+    if _goes_first(jobs, ready, is_delayed, is_prompt):
+        first = Order("by the priorities of its activities", priorities=tuple((each, 1) for each in sorted(delayed)))
+        return Turns(delayed, first, start[is_prompt], start[is_prompt], never[is_prompt])
+    came_before = np.minimum.accumulate(np.where(is_prompt, ready, np.inf)[::-1])[::-1]
+    return Turns(delayed, None, start, np.maximum.accumulate(ready), came_before)
 
 
 def _passing(jobs: Jobs, starts: Flags, waits: Flags) -> float:
     """The share of some jobs that started while one of some others was waiting."""
     return share(under_way(jobs.enabled[waits], jobs.start[waits], jobs.start[starts]) > 0)
+
+
+def _goes_first(jobs: Jobs, ready: Floats, is_delayed: Flags, is_prompt: Flags) -> bool:
+    """Whether delayed work passes prompt work.
+
+    In turn, the more time lies between the arrivals of two prompt jobs, the more delayed ones start between them.
+    """
+    prompt = np.flatnonzero(is_prompt)
+    queued_together = jobs.enabled[prompt[1:]] < jobs.start[prompt[:-1]]
+    gaps, between = (
+        np.diff(ready[prompt])[queued_together],
+        np.diff(is_delayed.cumsum()[prompt])[queued_together],
+    )
+    is_measurable = len(gaps) >= _FEWEST_PAIRS and gaps.std() > 0 and between.std() > 0
+    return bool(is_measurable and np.corrcoef(gaps, between)[0, 1] < _RELATED)

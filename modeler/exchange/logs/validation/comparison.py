@@ -138,6 +138,7 @@ def _notes(model: Model, recorded: Recorded, real: _Observed, runs: list[_Observ
     since = "its first work is ready" if recorded.has_arrivals else "its first work starts"
     yield f"In both, a case lasts from when {since} until its last work ends, as that is all that the log shows."
     yield "A wait runs from the end of the case's previous work, and so includes delays and closed hours."
+    yield "A duration runs from start to end, and so includes any closed hours in which the work paused."
     if any(isinstance(block, Activity) and block.setup for block in model.blocks):
         yield "A changeover counts as work or as waiting, whichever is nearer to the log."
     if not recorded.has_starts.all():

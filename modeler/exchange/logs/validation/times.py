@@ -51,7 +51,7 @@ class TimeComparison:
             real_visits, our_visits, chance = (values[at] for values in often)
             gap = abs(our_visits - real_visits)
             each = np.nansum([values[0 if real_visits else 1][at] for values in timed.values()])
-            weight = gap * max(each / self._whole, 1 / max(often[0].sum(), 1))
+            weight = gap * max(each / self._whole, 1)
             yield judged("visits", name, real_visits, our_visits, chance, weight)
             for topic, values in timed.items():
                 real, ours, chance = (column[at] for column in values)

@@ -1,5 +1,6 @@
 """Deadlines on part of a process, found again from a known model's log."""
 
+import math
 import random
 from datetime import datetime, timedelta
 from itertools import pairwise
@@ -146,3 +147,32 @@ def test_offers_that_expire_are_lost(tmp_path, expires, is_in_workdays):
 
 def test_a_time_that_ends_most_cases_loses_none(tmp_path):
     assert not offers(lambda made: made + timedelta(1), tmp_path)[0].zones
+
+
+def test_a_time_limit_may_depend_on_an_attribute(tmp_path):
+    data = claims("if(urgent, 60, 120)", met_at_start=True, interrupts=False).to_data()
+    data["blocks"][0]["labels"] = {"urgent": "chance(0.3)"}
+    model = rediscovered(true := modeler.build(data), tmp_path)
+    assert model.zones[0].max_stay == "if(urgent = 1, 60, 120)"
+    assert_same_lapses(true, model)
+
+
+def test_two_reminders_and_a_deadline_are_all_found(tmp_path):
+    steps = {"First reminder": 140, "Second reminder": 280, "Collect": 450}
+    blocks = [source("exponential(10)", 3000), activity("Bill", "uniform(1, 5)"), activity("Paid", 0.01)]
+    blocks += [{"kind": "receive", "name": "Wait"}, *(activity(name, 0.01) for name in steps)]
+    flows = [("In", "Bill"), ("Bill", "Wait"), ("Wait", "Paid", {"outlet": "event", "after": "exponential(170)"})]
+    flows += [("Wait", name, {"outlet": "event", "after": at, "interrupts": at == 450}) for name, at in steps.items()]
+    model = rediscovered(study(blocks, [*flows, *((name, "Out") for name in ("Paid", *steps))]), tmp_path)
+    results = modeler.Study(model, Path()).run()
+    shares = [results.statistics["blocks"][name]["input"] / results.statistics["cases"]["created"] for name in steps]
+    assert shares == pytest.approx([math.exp(-at / 170) for at in steps.values()], rel=0.15)
+    assert not results.warnings and not modeler.Study(model, Path()).problems()
+
+
+def test_a_sample_check_late_on_a_regular_line_is_no_reminder(tmp_path):
+    blocks = [source(10, 2000), activity("Weld", "normal(8, 0.05)"), activity("Cool", "normal(40, 0.1)")]
+    blocks += [activity("Scan", 0.001), activity("Pack", "uniform(1, 9.9)", "Packer")]
+    flows = [("In", "Weld"), ("Weld", "Cool"), ("Cool", "Scan", {"chance": 12, "duration": "normal(3, 0.1)"})]
+    flows += [("Cool", "Pack", {"chance": 88}), ("Scan", "Pack"), ("Pack", "Out")]
+    assert not rediscovered(study(blocks, flows, resources=[{"name": "Packer"}]), tmp_path).zones

@@ -76,7 +76,8 @@ def test_giving_up_is_found_where_agents_wrap_up(tmp_path):
     assert ours["states"]["wrap_up"] == pytest.approx(theirs["states"]["wrap_up"], abs=0.01)
 
 
-def test_wrap_up_that_has_its_own_event_does_not_queue(tmp_path):
+@pytest.mark.parametrize("notes", [0.2, 0.7])
+def test_a_step_that_the_same_person_does_at_once_does_not_queue(tmp_path, notes):
     held = [{"resource": "Agent"}]
     blocks = [
         source("exponential(3)", 3000),
@@ -84,8 +85,8 @@ def test_wrap_up_that_has_its_own_event_does_not_queue(tmp_path):
         {"kind": "acquire", "name": "Get", "resources": held},
     ]
     blocks += [
-        activity("Talk", "gamma(3, 2)"),
-        activity("Notes", "uniform(0.5, 2)"),
+        activity("Talk", f"{1 - notes} * gamma(3, 2.4)"),
+        activity("Notes", f"{notes} * gamma(3, 2.4)"),
         {"kind": "release", "name": "Free"},
     ]
     true = study(blocks, resources=[{"name": "Agent", "units": 3}])
@@ -95,16 +96,24 @@ def test_wrap_up_that_has_its_own_event_does_not_queue(tmp_path):
         assert reduce(getitem, path, ours) == pytest.approx(reduce(getitem, path, theirs), rel=0.12)
 
 
-def test_a_delay_before_a_busy_team_is_not_taken_for_its_queue(tmp_path):
+@pytest.mark.parametrize(
+    ("queue", "review"),
+    [("fifo", 0), ("fifo", 1), ("ORDER BY uniform(0, 1)", 0)],
+    ids=["in turn", "the delayed work first", "at random"],
+)
+def test_a_delay_before_a_busy_team_is_not_taken_for_its_queue(tmp_path, queue, review):
     blocks = [source("exponential(10.4)", 6000), activity("Register", 1)]
-    blocks += [activity("Review", "gamma(4, 2.5)", "Agent"), activity("Decide", "gamma(4, 5)", "Agent")]
+    blocks += [
+        activity("Review", "gamma(4, 2.5)", "Agent", priority=review),
+        activity("Decide", "gamma(4, 5)", "Agent"),
+    ]
     flows = [("In", "Register"), ("Register", "Review", {"duration": "lognormal(300, 200)"}), ("Review", "Decide")]
     model = rediscovered(
-        study(blocks, [*flows, ("Decide", "Out")], resources=[{"name": "Agent", "units": 3}]), tmp_path
+        study(blocks, [*flows, ("Decide", "Out")], resources=[{"name": "Agent", "units": 3, "queue": queue}]), tmp_path
     )
     delay = model.flows_from["Register"][0]
     assert mean_minutes(model, delay.duration) == pytest.approx(300, rel=0.08) and delay.is_wait
-    assert model.by_name["Decide"].priority is None
+    assert [model.by_name[name].priority or 0 for name in ("Review", "Decide")] == [review, 0]
 
 
 def test_a_call_is_worked_on_from_when_it_is_answered(tmp_path):

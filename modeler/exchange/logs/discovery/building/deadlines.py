@@ -2,10 +2,15 @@
 
 from msgspec.structs import replace
 
+from modeler.exchange.logs.discovery.arrays import members_by_key
+from modeler.exchange.logs.discovery.attributes import Division
 from modeler.exchange.logs.discovery.building.context import Context
+from modeler.exchange.logs.discovery.building.distributions import Drawn
+from modeler.exchange.logs.discovery.building.flows import parted_at
 from modeler.exchange.logs.discovery.deadlines import Deadline
 from modeler.exchange.logs.discovery.graph import Node, anchor_of
 from modeler.exchange.logs.discovery.punctuality import ARRIVAL
+from modeler.exchange.logs.log import Floats
 from modeler.model.elements.blocks import Activity, AnyBlock, Cancel, EnterZone, ExitZone, Sink
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.zones import Zone
@@ -36,8 +41,9 @@ class DeadlineZones:
             self._flows.append(Flow(from_=name, to=self._add_reminder(deadline), outlet="expired"))
             return name
         flow = Flow(from_=name, to=entries[Node("activity", deadline.step)], outlet="expired")
-        for other in self.deadlines:
-            flow = self._through_exit(flow, other) if other != zone else flow
+        for other, its in self.deadlines.items():
+            if other != zone and not its.timed.isdisjoint(deadline.timed):
+                flow = self._through_exit(flow, other)
         if any(self._runs_through(deadline, node) for node in self._sections):
             cancel = Cancel(name=self._names.take("Call off the rest"), scope="case")
             self._add(cancel, Flow(from_=cancel.name, to=flow.to))
@@ -66,16 +72,14 @@ class DeadlineZones:
     def _runs_through(self, deadline: Deadline, node: Node) -> bool:
         """Whether a case can still be in the zone when it has done an activity, or a whole parallel section."""
         if node in self._sections:
-            return not (deadline.until_end | deadline.until_start).isdisjoint(self._sections[node])
+            return not deadline.timed.isdisjoint(self._sections[node])
         return _activity(node) in deadline.until_end
 
     def _through_exit(self, flow: Flow, zone: str) -> Flow:
-        """Any delay on the flow comes after the Exit zone block."""
         if (key := (zone, flow.to, flow.duration)) not in self._exits:
             name = self._exits[key] = self._names.take("Clock stops")
-            onward = replace(flow, from_=name, outlet="out", when=None, chance=None)
-            self._add(ExitZone(name=name, zone=zone, non_member="ignore"), onward)
-        return replace(flow, to=self._exits[key], duration=None, is_wait=False, description="")
+            self._add(ExitZone(name=name, zone=zone, non_member="ignore"), parted_at(flow, name)[1])
+        return parted_at(flow, self._exits[key])[0]
 
     def _add(self, block: AnyBlock, flow: Flow) -> None:
         self._blocks.append(block)
@@ -89,10 +93,22 @@ def _activity(node: Node) -> int | None:
 def _zone(context: Context, deadline: Deadline) -> Zone:
     name, titles = context.names.take("Time limit"), context.found.log.activity_names
     schedule = context.schedules.name_of(deadline.calendar, name)
-    if hours := next((each for each in context.schedules.all if each.name == schedule), None):
-        drawn = context.distributions.workdays(deadline.seconds / workday_seconds(Model(), hours), name)
+    hours = next((each for each in context.schedules.all if each.name == schedule), None)
+
+    def written(seconds: Floats) -> Drawn:
+        if hours:
+            return context.distributions.workdays(seconds / workday_seconds(Model(), hours), name)
+        return context.distributions.time(seconds, name)
+
+    if (heading := deadline.attribute) is None:
+        drawn = written(deadline.seconds)
     else:
-        drawn = context.distributions.time(deadline.seconds, name)
+        attribute = next(each for each in context.found.attributes.all if each.heading == heading)
+        context.found.attributes.use(attribute)
+        kinds = members_by_key(deadline.kinds).items()
+        times = {kind: deadline.seconds[at] for kind, at in kinds}
+        choices = {kind: written(times[kind]).expression for kind in sorted(times, key=lambda kind: times[kind].mean())}
+        drawn = Drawn(Division(attribute).choice(choices), f"The time is by {heading}.")
     begins = "a case's arrival" if deadline.after == ARRIVAL else f'"{titles[deadline.after]}"'
     effect = (
         "That is a deadline. The log cannot show how long late cases would have taken, so try a longer one with care."

@@ -1,5 +1,7 @@
 """Writes the process graph as blocks and flows, with the outside delays on the flows."""
 
+from itertools import pairwise
+
 import numpy as np
 from msgspec.structs import replace
 
@@ -8,6 +10,8 @@ from modeler.exchange.logs.discovery.building.choices import Choice, choices_of
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.deadlines import DeadlineZones
 from modeler.exchange.logs.discovery.building.distributions import CLOSELY
+from modeler.exchange.logs.discovery.building.flows import parted_at
+from modeler.exchange.logs.discovery.building.holding import release_on, with_acquire
 from modeler.exchange.logs.discovery.decisions import find_decisions
 from modeler.exchange.logs.discovery.delays import Delays
 from modeler.exchange.logs.discovery.graph import END, START, Node, anchor_of
@@ -61,10 +65,11 @@ class Diagram:
         match node.kind:
             case "activity":
                 zone = self.zones.left_at_start_of(node.number)
-                blocks = [activity := replace(self._activities[node.number], leaves_zone=zone)]
+                activity = replace(self._activities[node.number], leaves_zone=zone)
+                blocks = with_acquire(self._context, node.number, activity)
                 if isinstance(activity.collect, Batch):
                     blocks.append(Unbatch(name=take(f"After {activity.name}")))
-                    self.flows.append(Flow(from_=activity.name, to=blocks[1].name))
+                self.flows += (Flow(from_=one.name, to=other.name) for one, other in pairwise(blocks))
             case "split":
                 blocks = [Split(name=take("In parallel"))]
             case "join":
@@ -116,7 +121,10 @@ class Diagram:
             text = f"Waiting that no busy pool or closed hour explains. {text}"
             flow = replace(flow, duration=duration, is_wait=self._context.found.log.has_durations, description=text)
             self._delayed += float(seconds.mean()) * len(self._routes.steps[source, target].cases)
-        self.flows.append(self.zones.with_exits(flow, source, target))
+        flow = self.zones.with_exits(flow, source, target)
+        if release := release_on(self._context, source, target):
+            self.blocks.append(release)
+        self.flows += parted_at(flow, release.name) if release else [flow]
 
     def _copies(self, branch: Node) -> Expression:
         if branch not in self._routes.copies:
