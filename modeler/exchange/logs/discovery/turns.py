@@ -41,7 +41,7 @@ class Turns(NamedTuple):
 def find_turns(
     jobs: Jobs, ready: Floats, activity: Indexes, state: Occupancy, order: Order | None, tolerance: float
 ) -> Turns | None:
-    """None if no work has a delay. `ready` is `jobs.enabled` by the clock, and `order` is what the queue's seems."""
+    """None if they show nothing. `ready` is `jobs.enabled` by the clock, and `order` is what the queue's seems."""
     by_start = np.argsort(jobs.clock_start, kind="stable")
     jobs, ready, activity = jobs.only(by_start), ready[by_start], activity[by_start]
     finds_unit = state.idle[np.maximum(np.searchsorted(state.times, jobs.enabled) - 1, 0)] > 0
@@ -52,23 +52,23 @@ def find_turns(
         return None
     is_delayed = np.isin(activity, list(delayed))
     is_prompt = np.isin(activity, [each for each, waited in shares.items() if waited <= _SELDOM])
-    if _passing(jobs, is_delayed, is_prompt) < _FAVOURED * _passing(jobs, is_prompt, is_prompt):
+    if order and not (is_prompt.any() and (is_prompt | is_delayed).all()):
+        return None  # Only prompt work can show that the priorities come from delays.
+    is_queued = is_prompt & (waits > tolerance)
+    queued = under_way(jobs.enabled[is_queued] + tolerance, jobs.start[is_queued], jobs.start) > 0
+    """For each job: whether prompt work was left waiting when it started."""
+    if share(queued[is_delayed]) < _FAVOURED * share(queued[is_prompt]):
         # Prompt work goes first, and the rest in turn.
         return Turns(delayed, order, start[is_delayed], np.maximum.accumulate(ready[is_delayed]), never[is_delayed])
     if share(ready[is_prompt] < np.maximum.accumulate(ready[is_prompt]) - tolerance) > 1 - _IN_TURN:
         # In no plain order, delayed work queues no longer than nearly all prompt work does.
-        longest = percentile(waits[is_prompt & (waits > tolerance)], 90)
+        longest = percentile(waits[is_queued], 90)
         return Turns(delayed, order, start, jobs.calendar.clock(np.maximum(jobs.start - longest, 0), "left"), never)
     if _goes_first(jobs, ready, is_delayed, is_prompt):
         first = Order("by the priorities of its activities", priorities=tuple((each, 1) for each in sorted(delayed)))
         return Turns(delayed, first, start[is_prompt], start[is_prompt], never[is_prompt])
     came_before = np.minimum.accumulate(np.where(is_prompt, ready, np.inf)[::-1])[::-1]
     return Turns(delayed, None, start, np.maximum.accumulate(ready), came_before)
-
-
-def _passing(jobs: Jobs, starts: Flags, waits: Flags) -> float:
-    """The share of some jobs that started while one of some others was waiting."""
-    return share(under_way(jobs.enabled[waits], jobs.start[waits], jobs.start[starts]) > 0)
 
 
 def _goes_first(jobs: Jobs, ready: Floats, is_delayed: Flags, is_prompt: Flags) -> bool:

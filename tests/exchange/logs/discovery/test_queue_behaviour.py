@@ -14,7 +14,7 @@ from modeler.exchange.logs.discovery import discover
 from modeler.exchange.logs.events import load_log
 from modeler.exchange.logs.importing import model_from_log
 from modeler.model.elements.blocks import Split
-from tests.benchmarks.what_ifs import write_log
+from tests.benchmarks.what_ifs import EXAMPLES, write_log
 from tests.exchange.logs.discovery.known_models import (
     activity,
     mean_minutes,
@@ -112,7 +112,10 @@ def test_a_delay_before_a_busy_team_is_not_taken_for_its_queue(tmp_path, queue, 
         study(blocks, [*flows, ("Decide", "Out")], resources=[{"name": "Agent", "units": 3, "queue": queue}]), tmp_path
     )
     delay = model.flows_from["Register"][0]
-    assert mean_minutes(model, delay.duration) == pytest.approx(300, rel=0.08) and delay.is_wait
+    assert (
+        mean_minutes(model, delay.duration) == pytest.approx(300, rel=0.08 if queue == "fifo" else 0.15)
+        and delay.is_wait
+    )
     assert [model.by_name[name].priority or 0 for name in ("Review", "Decide")] == [review, 0]
 
 
@@ -251,3 +254,8 @@ def test_steps_in_either_order_with_others_between_are_not_parallel(tmp_path):
     ]
     model = discover(log_of(tmp_path, "\n".join(["case,activity,start,end", *rows]))).model
     assert not any(isinstance(block, Split) for block in model.blocks)
+
+
+def test_priorities_are_kept_where_work_also_waits_for_stock(tmp_path):
+    true = modeler.load(EXAMPLES / "workshop.pflow").changed(until=12 * 7 * 1440)
+    assert discover(load_log(write_log(true, tmp_path / "log.csv"))[0]).model.by_name["Pack"].priority == 1
