@@ -9,7 +9,7 @@ from modeler.exchange.logs.discovery.jobs import Jobs, Occupancy
 from modeler.exchange.logs.discovery.priorities import Order
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
-_FEWEST, _FEWEST_PAIRS = 10, 200
+_FEWEST, _FEWEST_QUEUED, _FEWEST_PAIRS = 10, 50, 200
 _SELDOM, _OFTEN = 0.05, 0.3
 """Of an activity's work that is ready while a unit is free: the shares that wait without a delay, and with one."""
 _IN_TURN, _FAVOURED, _RELATED = 0.9, 0.2, 0.15
@@ -52,9 +52,9 @@ def find_turns(
         return None
     is_delayed = np.isin(activity, list(delayed))
     is_prompt = np.isin(activity, [each for each, waited in shares.items() if waited <= _SELDOM])
-    if order and not (is_prompt.any() and (is_prompt | is_delayed).all()):
-        return None  # Only prompt work can show that the priorities come from delays.
     is_queued = is_prompt & (waits > tolerance)
+    if is_queued.sum() < _FEWEST_QUEUED or (order and not (is_prompt | is_delayed).all()):
+        return None  # Only prompt work can show the queue's order.
     queued = under_way(jobs.enabled[is_queued] + tolerance, jobs.start[is_queued], jobs.start) > 0
     """For each job: whether prompt work was left waiting when it started."""
     if share(queued[is_delayed]) < _FAVOURED * share(queued[is_prompt]):
