@@ -42,6 +42,6 @@ if __name__ == "__main__":
     assert IS_COMPILED
     for path in sorted(EXAMPLES.glob("*.pflow")):
         train(load(path), STEPS)
-    train(office(), 10 * STEPS)
+    train(office(), 40 * STEPS)
     for has_minimum_runs in (False, True):
         train(from_data(factory(has_minimum_runs)), 5 * STEPS)
