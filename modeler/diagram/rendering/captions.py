@@ -35,7 +35,8 @@ def _as_text(value: Expression) -> str:
 
 
 def _time(value: Expression, unit: TimeUnit) -> str:
-    return value if isinstance(value, str) else f"{_as_text(value)} {UNIT_SIGNS[unit]}"
+    is_number = not isinstance(value, str) or value.replace(".", "", 1).isdecimal()
+    return f"{_as_text(value)} {UNIT_SIGNS[unit]}" if is_number else str(value)
 
 
 def _round_time(value: Expression, unit: TimeUnit) -> str:

@@ -21,6 +21,9 @@ from modeler.model.model import SECTIONS, Model
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.wording import kind_title
 
+WRAP_UP: dict[str, Any] = {"wrap_up": True, "planned": False, "basis": "count", "in_progress": "finish"}
+"""Wrap-up starts as a stop after each piece of work."""
+
 
 def usual_times(state: str, basis: str) -> dict[str, Any]:
     """The `every` and `repair` that a stop starts with, by the state in which it puts a unit."""
@@ -96,6 +99,8 @@ def new_part(model: Model, place: Place, kind: type[Part], siblings: tuple[Part,
         values["value"] = some_label
     elif kind is Setup:
         values |= {"by": some_label, "duration": 5, "on": _only_machine(model, owner)}
+    elif kind is Failure and isinstance(owner, Resource) and owner.category == "people":
+        values |= {**WRAP_UP, **usual_times("wrap_up", "count")}
     elif kind is Constraint and isinstance(owner, Zone) and owner.subsets:
         subset = owner.subsets[-1]
         total = subset.calculations[-1].name if subset.calculations else None

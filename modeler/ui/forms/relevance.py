@@ -13,7 +13,6 @@ from modeler.model.stock import feeds_store_or_pull
 from modeler.ui.forms.draft import Place
 
 _UNSUITED: dict[str | None, tuple[str, ...]] = {
-    "people": ("failures",),
     "machine": ("overtime_wage", "late_breaks", "allocations"),
 }
 """The fields of a resource that each category leaves out."""

@@ -43,7 +43,7 @@ def test_a_resource_offers_what_suits_its_category(window):
     form = dialog_of(window, "Lathe", [{"name": "Lathe", "schedule": "Day"}])
     assert tabs(form) == ["General", "Allocations", "Schedule", "Costs", "Stops", "Looks", "Skills"]
     pick(form, "category", "People")
-    assert tabs(form) == ["General", "Allocations", "Shifts", "Costs", "Looks", "Skills"]
+    assert tabs(form) == ["General", "Allocations", "Shifts", "Costs", "Stops", "Looks", "Skills"]
     assert offers(form, "wage") and offers(form, "overtime_wage") and len(entries(form, "at_shift_end")) == 4
     pick(form, "category", "A machine")
     assert tabs(form) == ["General", "Operating hours", "Costs", "Stops", "Looks", "Skills"]
@@ -51,10 +51,8 @@ def test_a_resource_offers_what_suits_its_category(window):
 
 
 def test_what_is_set_stays_in_sight_whatever_the_category(window):
-    lathe = {"name": "Lathe", "wage": 20, "at_shift_end": "stay", "failures": [{"every": 9, "repair": 1}]}
+    lathe = {"name": "Lathe", "wage": 20, "at_shift_end": "stay"}
     form = dialog_of(window, "Lathe", [lathe])
-    pick(form, "category", "People")
-    assert "Stops" in tabs(form)
     pick(form, "category", "A machine")
     assert field(form, "wage").text() == "20"
     assert field(form, "at_shift_end").currentText().startswith("They stay on")
@@ -94,10 +92,12 @@ def test_a_stop_by_count_is_in_pieces_and_only_untouched_times_follow_its_kind(w
     assert window.document.model.by_id["Lathe"].failures == (stop,)
 
 
-def test_wrap_up_starts_as_a_stop_after_each_piece_of_work(window):
-    form = dialog_of(window, "Lathe")
+@pytest.mark.parametrize("category", ["people", "machine"])
+def test_wrap_up_starts_as_a_stop_after_each_piece_of_work(window, category):
+    form = dialog_of(window, "Lathe", [{"name": "Lathe", "category": category}])
     press(form, "failures:add")
-    pick(form, "failures[1].planned", "Wrap-up")
+    if category == "machine":
+        pick(form, "failures[1].planned", "Wrap-up")
     assert field(form, "failures[1].planned").currentText() == "Wrap-up"
     close(form)
     wrap_up = Failure(every=1, repair="2 min", basis="count", wrap_up=True, in_progress="finish")

@@ -10,6 +10,7 @@ from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.building.context import Findings
 from modeler.exchange.logs.discovery.building.model import build_model
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar, with_holidays
+from modeler.exchange.logs.discovery.deadlines import Deadline
 from modeler.exchange.logs.discovery.giving_up import add_timeouts
 from modeler.exchange.logs.discovery.graph import Routes
 from modeler.exchange.logs.discovery.routes import find_routes
@@ -58,6 +59,7 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
         *log.remarks,
         *left_out,
         *estimated,
+        *_on_reminders(log, routes, deadlines),
         *_on_cases(log, routes, is_unfinished, is_late),
         *_on_first_waits(log),
     ]
@@ -93,6 +95,12 @@ def _on_first_waits(log: Log) -> list[Remark]:
         " may gain more than the model says."
     )
     return [Remark("Assumed", "Arrivals", text)]
+
+
+def _on_reminders(log: Log, routes: Routes, deadlines: list[Deadline]) -> list[Remark]:
+    text = "it is a reminder that runs from a step in a parallel branch."
+    left_out = {each.step for each in deadlines if not each.interrupts} - {each.step for each in routes.deadlines}
+    return [Remark("Left out", f'Activity "{log.activity_names[step]}"', text) for step in sorted(left_out)]
 
 
 def _on_cases(log: Log, routes: Routes, is_unfinished: Flags, is_late: Flags) -> list[Remark]:

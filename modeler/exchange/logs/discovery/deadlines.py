@@ -123,9 +123,9 @@ class _Trial:
         interrupts, reminds = goes_on <= _FEW_GO_ON, goes_on >= _MOST_GO_ON and is_brief
         if late_starts[inside].sum() > 2 * _STRAY * len(rows) or not (interrupts or reminds):
             return None
-        if not (self.timing.cuts_across or (is_brief and self._is_race(is_reached & is_timed_work, interrupts))):
+        if not (timing.cuts_across or (is_brief and self._is_race(is_reached & is_timed_work, interrupts))):
             return None
-        timed = frozenset(np.flatnonzero(is_met_in_time).tolist()) - {self.timing.after}
+        timed = frozenset(np.flatnonzero(is_met_in_time).tolist()) - {timing.after}
         until_start = frozenset(each for each in timed if each not in inside and late_ends[each] > late_starts[each])
         due = np.fmin(log.scheduled, log.start)[rows]
         seconds = calendar.working(due) - calendar.working(self.began[rows])

@@ -29,7 +29,6 @@ class _ExpiredCases:
     def __init__(self, routes: Routes, log: Log, deadline: Deadline) -> None:
         self._routes, self._log, self._deadline = routes, log, deadline
         self._step, self._ran_out = Node("activity", deadline.step), deadline.ran_out(log)
-        self._timed = deadline.timed
         unlogged = deadline.until_end - set(log.activity[deadline.broke_off(log)].tolist())
         self._unlogged_work = {
             Node("activity", each): _longest((log.end - log.start)[log.activity == each]) for each in unlogged
@@ -43,10 +42,10 @@ class _ExpiredCases:
             is_cut = np.isin(steps.rows, self._deadline.rows)
             is_waiting = is_cut & self._has_done(source)[steps.cases]
             self._share_out(source, steps.cases[is_waiting], routes.ready[steps.rows[is_waiting]])
-        elif target.kind == "join" and source.kind == "activity" and source.number in self._timed:
+        elif target.kind == "join" and source.kind == "activity" and source.number in self._deadline.timed:
             is_cut = self._ran_out[steps.cases] >= log.end[steps.rows]
             self._share_out(source, steps.cases[is_cut], log.end[steps.rows[is_cut]])
-        elif target in routes.copies and not self._timed.isdisjoint(routes.sections.get(source, ())):
+        elif target in routes.copies and not self._deadline.timed.isdisjoint(routes.sections.get(source, ())):
             is_cut = ~np.isnan(self._ran_out[steps.cases])
             is_cut &= not is_cut.all()
             routes.copies[target] = routes.copies[target][~is_cut]

@@ -1,6 +1,7 @@
 """The process graph of a log: its nodes, and the steps that cases took between them."""
 
 from dataclasses import dataclass, field
+from functools import reduce
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -58,11 +59,8 @@ class Routes:
 
     def broken_off(self, log: Log) -> Flags:
         """For each piece of work: whether a deadline ended it."""
-        return np.asarray(
-            np.any(
-                [np.zeros(len(log), bool), *(each.broke_off(log) for each in self.deadlines if each.interrupts)], axis=0
-            )
-        )
+        flags = (each.broke_off(log) for each in self.deadlines if each.interrupts)
+        return reduce(np.logical_or, flags, np.zeros(len(log), bool))
 
     def early_exits(self) -> list[Edge]:
         """The ways that cases take on giving up, and from the beginning of a deadline when that runs out."""

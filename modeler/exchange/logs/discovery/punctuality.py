@@ -15,7 +15,7 @@ ARRIVAL = -1
 FEWEST, _FEWEST_OF_KIND = 10, 3
 _NEAR, _MOSTLY = 0.1, 0.6
 """A step is on time within the first share of its usual time, and the second share of its events must be."""
-_EXACT = 0.01
+_EXACT, _TIE = 0.01, 0.0005
 _STEADIER, _LEAST_VARIATION = 3, 0.05
 
 
@@ -70,7 +70,8 @@ def find_timings(log: Log, rows: Indexes, calendars: list[Calendar], attributes:
         working, cases = calendar.working(due[has_come]), log.case[rows[has_come]]
         seconds = working - plain.counted_from(ends[has_come, column])
         since_work = working - calendar.working(last_work[has_come])
-        for timing in (plain, *(plain._replace(attribute=each) for each in attributes)):
+        has_ties = share(np.diff(rising := np.sort(seconds)) <= _TIE * rising[1:]) > 0.5
+        for timing in (plain, *(plain._replace(attribute=each) for each in attributes if has_ties)):
             times = timing.usual_times(cases, seconds)[timing.kinds(cases)]
             if (at := is_on_time(seconds / times)).sum() < max(FEWEST, _MOSTLY * len(rows)):
                 continue

@@ -9,7 +9,7 @@ from modeler.model.elements.blocks import Activity
 from modeler.model.elements.resources import Failure
 from modeler.model.equipment import PLACES, resources_acquired, resources_kept_if_blocked, resources_of
 from modeler.model.fields import with_value
-from modeler.ui.forms.defaults import usual_times
+from modeler.ui.forms.defaults import WRAP_UP, usual_times
 from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editors.choices import Choice, Tick
 from modeler.ui.widgets.controls import label
@@ -48,9 +48,9 @@ class KindOfStop(StopChoice):
         return self.place.part.state
 
     def changed(self, stop: Failure, value: Any) -> Failure:
-        """Wrap-up starts as a stop after each piece of work."""
-        new = replace(stop, planned=value == "maintenance", wrap_up=value == "wrap_up")
-        return replace(new, basis="count", in_progress="finish") if new.wrap_up and not stop.wrap_up else new
+        if value == "wrap_up":
+            return stop if stop.wrap_up else replace(stop, **WRAP_UP)
+        return replace(stop, planned=value == "maintenance", wrap_up=False)
 
 
 class SetUpChoice(Choice):

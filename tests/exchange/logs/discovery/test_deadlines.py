@@ -130,17 +130,17 @@ def offers(expires, folder):
 
 
 @pytest.mark.parametrize(
-    ("expires", "is_in_workdays"),
+    ("expires", "max_stay"),
     [
-        (lambda made: made + timedelta(4), False),
-        (lambda made: made + timedelta(3 if made.weekday() < 2 else 5), True),
-        (lambda made: made.replace(hour=0, minute=5) + timedelta(4), False),
+        (lambda made: made + timedelta(4), "4 d"),
+        (lambda made: made + timedelta(3 if made.weekday() < 2 else 5), "3 workdays"),
+        (lambda made: made.replace(hour=0, minute=5) + timedelta(4), "uniform("),
     ],
     ids=["days", "business days", "a nightly job"],
 )
-def test_offers_that_expire_are_lost(tmp_path, expires, is_in_workdays):
+def test_offers_that_expire_are_lost(tmp_path, expires, max_stay):
     model, expired = offers(expires, tmp_path)
-    assert [zone.max_stay == "3 workdays" for zone in model.zones] == [is_in_workdays]
+    assert [zone.max_stay.startswith(max_stay) for zone in model.zones] == [True]
     cases = modeler.Study(model, Path()).run().statistics["cases"]
     assert cases["lost"] / cases["finished"] == pytest.approx(expired, rel=0.15)
 

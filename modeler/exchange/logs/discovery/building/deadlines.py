@@ -1,5 +1,6 @@
 """Writes each deadline as a zone with a max stay, with the blocks by which cases enter and leave it."""
 
+import numpy as np
 from msgspec.structs import replace
 
 from modeler.exchange.logs.discovery.arrays import members_by_key
@@ -7,6 +8,7 @@ from modeler.exchange.logs.discovery.attributes import Division
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import Drawn
 from modeler.exchange.logs.discovery.building.flows import parted_at
+from modeler.exchange.logs.discovery.calendars import DAY, HOUR
 from modeler.exchange.logs.discovery.deadlines import Deadline
 from modeler.exchange.logs.discovery.graph import Node, anchor_of
 from modeler.exchange.logs.discovery.punctuality import ARRIVAL
@@ -98,7 +100,9 @@ def _zone(context: Context, deadline: Deadline) -> Zone:
     def written(seconds: Floats) -> Drawn:
         if hours:
             return context.distributions.workdays(seconds / workday_seconds(Model(), hours), name)
-        return context.distributions.time(seconds, name)
+        drawn, days = context.distributions.time(seconds, name), np.median(seconds) / DAY
+        is_whole = days >= 2 and abs(days - round(days)) < 0.001 and np.ptp(np.percentile(seconds, (2, 98))) < HOUR
+        return drawn._replace(expression=f"{round(days)} d") if is_whole else drawn
 
     if (heading := deadline.attribute) is None:
         drawn = written(deadline.seconds)

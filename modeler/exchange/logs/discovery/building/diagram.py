@@ -24,6 +24,7 @@ from modeler.model.fields import Expression
 _NEGLIGIBLE = 0.01
 """A delay is left out if it is less than this share of the mean time that a case takes for each of its events."""
 _FEW_CHOSEN = 0.25
+"""A step stands for a loss if ordinary flows bring it less than this share of what timeouts and deadlines do."""
 
 
 class Diagram:
