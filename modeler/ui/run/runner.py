@@ -7,8 +7,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Qt, Signal
-from PySide6.QtGui import QGuiApplication
+from PySide6.QtCore import QObject, Signal
 
 from modeler.debugger.goals import REACHED, Stop
 from modeler.debugger.model_changes import runs_alike
@@ -17,6 +16,7 @@ from modeler.model.fields import FigurePath
 from modeler.model.problems import ModelError
 from modeler.model.snapshot import Snapshot
 from modeler.ui.run.frame_timer import FrameTimer
+from modeler.ui.run.slice_length import SliceLength
 from modeler.ui.run.worker import Worker
 from modeler.ui.shell.window import Window
 from modeler.ui.tasks.progress_dialog import snapshot_of
@@ -29,8 +29,6 @@ if TYPE_CHECKING:
 FLAT_OUT, USUAL_SPEED = 100, 30
 """The top of the scale of speeds, and where it starts."""
 _TENFOLD = 22
-_SLICE_SECONDS, _LONG_SLICE_SECONDS = 0.006, 0.015
-"""How long the engine works at a stretch. The second is for running flat out, unless something is being dragged."""
 
 
 class Runner(QObject):
@@ -76,7 +74,7 @@ class Runner(QObject):
         self._worker.failed.connect(self.reset)
         self._soon = delayed(self, 0, self._work)
         """Starts work from the event loop, for calls that come while their caller is still reading the engine."""
-        self._frames = FrameTimer(self)
+        self._frames, self._slices = FrameTimer(self), SliceLength()
         self._frames.timeout.connect(self._frame)
         self.document.loaded.connect(self._start_afresh)
         self.document.changed.connect(self._follow_edit)
@@ -269,8 +267,7 @@ class Runner(QObject):
     def _work(self) -> None:
         if (session := self.session) and session.has_work():
             self._was_behind = self._was_behind or session.goal is None
-            is_undisturbed = self.is_flat_out and QGuiApplication.mouseButtons() == Qt.MouseButton.NoButton
-            self._worker.permit(partial(session.work, _LONG_SLICE_SECONDS if is_undisturbed else _SLICE_SECONDS))
+            self._worker.permit(partial(session.work, self._slices.next(self.is_flat_out)))
 
     def _after_slice(self) -> None:
         if not (session := self.session):
