@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 FLAT_OUT, USUAL_SPEED = 100, 30
 """The top of the scale of speeds, and where it starts."""
 _TENFOLD = 22
+_LARGE_RUN_SECONDS = 0.5
 
 
 class Runner(QObject):
@@ -149,6 +151,8 @@ class Runner(QObject):
 
     def reset(self) -> None:
         if session := self.session:
+            if session.now.seconds > _LARGE_RUN_SECONDS:
+                gc.collect()  # Frees the runs before it, which the collector might not get to for a long time.
             session.close()
         self._session, self.title, self.is_stale = None, "", False
         self.select_token(None)
