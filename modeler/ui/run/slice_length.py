@@ -3,8 +3,10 @@
 from time import perf_counter, thread_time
 
 _SHORT, _LONG = 0.006, 0.015
-_BUSY, _CALM = 0.001, 0.04
-"""The window is in use if its thread has worked for the first so many seconds at a go, within the second."""
+_BUSY = 0.001
+"""The window is in use if its thread works for more than so many seconds between two slices."""
+_CALM = 0.04
+"""The seconds for which slices stay short after that."""
 
 
 class SliceLength:
