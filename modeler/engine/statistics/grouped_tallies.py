@@ -115,7 +115,10 @@ class GroupedTally(Tally):
 
     def observe_for(self, token: Token, scaled: float, began: float) -> None:
         """Records an observation of a case or a wait that began at this tick."""
-        self.record_for(token, scaled, began, self.period.holds(began))
+        if self.is_bare():
+            self.take(scaled)
+        else:
+            self.record_for(token, scaled, began, self.period.holds(began))
 
     def record_for(self, token: Token, scaled: float, when: float, is_measured: bool) -> None:
         """As `record`, and also in the token's groups and against the service levels."""

@@ -40,6 +40,14 @@ class Tally:
         self.high: float = -inf
         self.positive: Bins | None = None
         self.negative: Bins | None = None
+        self.kernel: Kernel | None = None
+        """Tells the time, if it has a history."""
+        self.point_end: float = 0.0
+        self.point_low: float = inf
+        self.point_high: float = -inf
+        self.point_sum: float = 0.0
+        self.point_count: float = 0.0
+        """These five are the latest point of its history, times `scale`."""
         self.period = _ALWAYS
         self.outside = _EMPTY
         """The observations of what began before the warm-up, which the figures of all cases leave out."""
@@ -56,14 +64,6 @@ class Tally:
         """For the stay times of blocks that take no time, which are not observed: their numbers of visits."""
         self.part_of: Tally | None = None
         """The total over all copies of a process, which gets each observation too."""
-        self.kernel: Kernel | None = None
-        """Tells the time, if it has a history."""
-        self.point_end: float = 0.0
-        self.point_low: float = inf
-        self.point_high: float = -inf
-        self.point_sum: float = 0.0
-        self.point_count: float = 0.0
-        """These five are the latest point of its history, times `scale`."""
 
     def keep_history(self, kernel: Kernel) -> None:
         self.history, self.kernel = History(), kernel

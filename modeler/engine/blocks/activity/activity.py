@@ -292,10 +292,7 @@ class Activity(WorkStation):
             self._observe_wait(member, self.kernel.clock - member.arrived)
 
     def _observe_wait(self, token: Token, wait: float) -> None:
-        if self.wait.is_bare():
-            self.wait.take(wait)
-        else:
-            self.wait.observe_for(token, wait, self.kernel.clock - wait)
+        self.wait.observe_for(token, wait, self.kernel.clock - wait)
 
     def go_on(self, token: Token) -> None:
         """Starts the token's work after a changeover or an interruption, or does the rest of it."""
