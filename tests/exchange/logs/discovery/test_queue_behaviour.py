@@ -259,3 +259,13 @@ def test_steps_in_either_order_with_others_between_are_not_parallel(tmp_path):
 def test_priorities_are_kept_where_work_also_waits_for_stock(tmp_path):
     true = modeler.load(EXAMPLES / "workshop.pflow").changed(until=12 * 7 * 1440)
     assert discover(load_log(write_log(true, tmp_path / "log.csv"))[0]).model.by_name["Pack"].priority == 1
+
+
+def test_a_column_of_durations_is_not_taken_for_the_activity(tmp_path):
+    rows = [
+        f"{n},2025-03-03 09:{n:02},2025-03-03 10:{n:02},{40 + n % 9} s,{'Answered' if n % 5 else 'Passed on'}"
+        for n in range(60)
+    ]
+    (tmp_path / "calls.csv").write_text("\n".join(["Call ID,Start,End,Wrap-up,Outcome", *rows]), encoding="utf-8")
+    columns = load_log(tmp_path / "calls.csv")[1]
+    assert (columns.case, columns.activity) == ("Call ID", "Outcome")
