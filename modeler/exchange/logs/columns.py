@@ -137,8 +137,8 @@ class _Guess:
             self.found["resource"] = self.found.pop("group")
         self.settle("transition", filter(self.is_lifecycle, sorted(self.others, key=lambda h: "lifecycle" not in h)))
         repeating = [heading for heading in self.others if len(self.distinct[heading]) > 1 and self.recurs(heading)]
+        repeating = [heading for heading in repeating if not holds_durations(self.sheet, heading)]
         names = [heading for heading in repeating if self.sheet.kind(heading) == "text" and self.varies(heading)]
-        names = [heading for heading in names if not holds_durations(self.sheet, heading)]
         cases = sorted(filter(self.may_identify, repeating), key=lambda heading: -len(self.distinct[heading]))
         likely_case = self.found.get("case") or next(iter(cases), None)
         self.settle("activity", sorted(names, key=lambda heading: not self.varies(heading, likely_case)))
