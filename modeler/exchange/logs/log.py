@@ -89,9 +89,14 @@ class Log:
         return self.start[self.firsts]
 
     @cached_property
+    def due(self) -> Floats:
+        """When each piece of work was ready if the log says so, and else when it started."""
+        return np.fmin(self.scheduled, self.start)
+
+    @cached_property
     def arrivals(self) -> Floats:
-        """When each case arrived: when its first work was ready if the log says so, and else when that started."""
-        return np.minimum.reduceat(np.fmin(self.scheduled, self.start), self.firsts)
+        """When each case's first work was `due`."""
+        return np.minimum.reduceat(self.due, self.firsts)
 
     @cached_property
     def case_ends(self) -> Floats:

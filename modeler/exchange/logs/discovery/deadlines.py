@@ -47,7 +47,7 @@ class Deadline(NamedTuple):
     def ran_out(self, log: Log) -> Floats:
         """For each case: when it ran out, or NaN."""
         times = np.full(len(log.firsts), np.nan)
-        times[log.case[self.rows]] = np.fmin(log.scheduled, log.start)[self.rows]
+        times[log.case[self.rows]] = log.due[self.rows]
         return times
 
     def broke_off(self, log: Log) -> Flags:
@@ -127,8 +127,7 @@ class _Trial:
             return None
         timed = frozenset(np.flatnonzero(is_met_in_time).tolist()) - {timing.after}
         until_start = frozenset(each for each in timed if each not in inside and late_ends[each] > late_starts[each])
-        due = np.fmin(log.scheduled, log.start)[rows]
-        seconds = calendar.working(due) - calendar.working(self.began[rows])
+        seconds = calendar.working(log.due[rows]) - calendar.working(self.began[rows])
         heading, kinds = timing.attribute.heading if timing.attribute else None, timing.kinds(log.case[rows])
         until_end = timed - until_start
         return Deadline(

@@ -30,6 +30,10 @@ class Order(NamedTuple):
 OLDEST_FIRST = Order("of the oldest case first", "ORDER BY token.created")
 
 
+def by_priorities(priorities: tuple[tuple[int, int], ...]) -> Order:
+    return Order("by the priorities of its activities", priorities=priorities)
+
+
 class Waiting(NamedTuple):
     """The work that a pool did."""
 
@@ -81,7 +85,7 @@ def _candidates(
     """Each order by a fixed key, and each piece of work's key in it. The highest key goes first."""
     levels = _levels(work.activity, work.enabled, first, second)
     ranked = tuple((activity, int(levels[activity])) for activity in np.flatnonzero(levels).tolist())
-    yield Order("by the priorities of its activities", priorities=ranked), levels[work.activity]
+    yield by_priorities(ranked), levels[work.activity]
     for attribute in attributes.all:
         if attribute.categories:
             levels = _levels(codes := attribute.codes[work.case], work.enabled, first, second)

@@ -58,7 +58,7 @@ def is_on_time(shares: Floats) -> Flags:
 
 def find_timings(log: Log, rows: Indexes, calendars: list[Calendar], attributes: list[Attribute]) -> list[Timing]:
     """The timings by which these events of one step are punctual, the best first. The plainer one wins a tie."""
-    due = np.fmin(log.scheduled[rows], log.start[rows])
+    due = log.due[rows]
     ends, broken_since = _earlier_work(log, rows, due)
     is_broken, usual = ~np.isnan(broken_since), float(np.median(due % DAY))
     daily_at = usual if share(np.abs(due % DAY - usual) < HOUR) > 0.9 else None

@@ -34,7 +34,7 @@ def find_routes(log: Log, is_unfinished: Flags, began_before: Flags, deadlines: 
 
 class _Replay:
     def __init__(self, log: Log) -> None:
-        self.log, self.begin = log, np.fmin(log.scheduled, log.start)
+        self.log, self.begin = log, log.due
         self.routes = Routes(log.start.copy())
         self.nodes = [Node("activity", number) for number in range(len(log.activity_names))]
 

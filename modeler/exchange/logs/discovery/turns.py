@@ -6,7 +6,7 @@ import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, share, under_way
 from modeler.exchange.logs.discovery.jobs import Jobs, Occupancy
-from modeler.exchange.logs.discovery.priorities import Order
+from modeler.exchange.logs.discovery.priorities import Order, by_priorities
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _FEWEST, _FEWEST_QUEUED, _FEWEST_PAIRS = 10, 50, 200
@@ -65,7 +65,7 @@ def find_turns(
         longest = percentile(waits[is_queued], 90)
         return Turns(delayed, order, start, jobs.calendar.clock(np.maximum(jobs.start - longest, 0), "left"), never)
     if _goes_first(jobs, ready, is_delayed, is_prompt):
-        first = Order("by the priorities of its activities", priorities=tuple((each, 1) for each in sorted(delayed)))
+        first = by_priorities(tuple((each, 1) for each in sorted(delayed)))
         return Turns(delayed, first, start[is_prompt], start[is_prompt], never[is_prompt])
     came_before = np.minimum.accumulate(np.where(is_prompt, ready, np.inf)[::-1])[::-1]
     return Turns(delayed, None, start, np.maximum.accumulate(ready), came_before)

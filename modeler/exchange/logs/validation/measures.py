@@ -72,9 +72,7 @@ def as_recorded(log: Log, compared: Indexes, recorded: Recorded) -> Log:
 
 
 def arrival_times(log: Log, recorded: Recorded) -> Floats:
-    if not recorded.has_arrivals:
-        return log.case_starts
-    return np.fmin(np.fmin.reduceat(log.scheduled, log.firsts), log.case_starts)
+    return log.arrivals if recorded.has_arrivals else log.case_starts
 
 
 def measured(log: Log, arrivals: Floats, is_counted: Flags, compared: Indexes) -> Measures:
