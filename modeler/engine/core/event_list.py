@@ -45,6 +45,7 @@ class EventList:
         self.indexes = vec[i32]([0])
         """The index in the heap of each slot that is in use."""
         self.activations = vec[Activation]([_VACANT])
+        """A free slot may still have the activation that was taken from it, since clearing it would take time."""
 
     def add(self, activation: Activation, time: i64, kind: i64) -> None:
         self.added += 1
@@ -58,7 +59,8 @@ class EventList:
             self._grow()
         activation.slot = self.slots[index]
         slot = i64(activation.slot)
-        self.activations[slot] = activation
+        if self.activations[slot] is not activation:
+            self.activations[slot] = activation
         if self.has_hole:
             self.has_hole = False
             self._sink(time, activation.slot, 0)
@@ -89,8 +91,6 @@ class EventList:
             self._fill(index)
 
     def _vacate(self, activation: Activation) -> None:
-        slot = i64(activation.slot)
-        self.activations[slot] = _VACANT
         activation.slot = -1
         self.size -= 1
 
@@ -165,3 +165,4 @@ class EventList:
             if isinstance(activation, Event):
                 activation.handler = None
                 activation.token = None
+        self.activations = vec[Activation]([_VACANT] * len(self.slots))

@@ -14,7 +14,7 @@ DAY: Final = 86_400_000_000
 
 LARGEST: Final = 9e18
 """The most ticks or millionths. `i64` wraps silently, so sums are tested against this as floats first."""
-ENDLESS: Final[i64] = int(9.2e18)
+ENDLESS: Final[i64] = 9_200_000_000_000_000_000
 """Later than any time, and more than any amount."""
 
 _SAFE: Final = 4_000_000_000_000_000_000

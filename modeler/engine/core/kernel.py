@@ -39,7 +39,7 @@ _LONGEST_STRIDE: Final = 1024.0
 _STRIDE_PER_SECOND: Final = 25_000.0
 """The most steps between two looks at the real clock: in all, and for each second of a slice."""
 _QUICK_STRIDE_SECONDS: Final = 0.002
-_MAX_INSTANT_STEPS: Final = 4 * MAX_INSTANT_MOVES
+_MAX_INSTANT_STEPS: Final = 200_000_000
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)

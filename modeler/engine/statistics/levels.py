@@ -12,35 +12,51 @@ if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
 
 
+@final
+class HeldExtremes:
+    """The least and the most of the values that a level has had for some time, since `start`."""
+
+    def __init__(self) -> None:
+        self.least: float = inf
+        self.most: float = -inf
+        self.start: float = 0.0
+
+    def include(self, now: float, value: float) -> None:
+        """Takes in a value that has lasted until now."""
+        if now != self.start:
+            self.least, self.most = min(self.least, value), max(self.most, value)
+
+    def restart(self, now: float) -> None:
+        self.least, self.most, self.start = inf, -inf, now
+
+
 class Level(Signal):
     """A time-weighted statistic, such as a queue's length. It is kept times `scale`, so that amounts stay whole."""
 
     def __init__(self, scale: float, now: float) -> None:
         super().__init__()
-        self.scale = scale
+        # In the order of use, so that a change reads few lines of the processor's cache.
+        self.is_followed = False
+        """Whether it is watched or has a history, is broken down by the calendar, or is part of a total."""
+        self.part_of: Level | None = None
+        """The total over all copies of a process, which follows each change."""
+        self.held: HeldExtremes | None = None
+        self.point_end: float = inf
+        self.point_low: float = inf
+        self.point_high: float = -inf
+        self.point_last: float = 0.0
+        """These four are the latest point of its history."""
         self.history: History | None = None
+        self.scale = scale
         self.maxima: QueueMaxima | None = None
         """Where the maxima of a queue are noted."""
+        self.empty_at: float = 0.0
+        """For a queue: when a token last found it empty."""
         self.current: float = 0.0
         self.area: float = 0.0
         self.changed = now
         self.low: float = 0.0
         self.high: float = 0.0
-        self.empty_at: float = 0.0
-        """For a queue: when a token last found it empty."""
-        self.is_followed = False
-        """Whether it is watched or has a history, is broken down by the calendar, or is part of a total."""
-        self.least_held: float = inf
-        self.most_held: float = -inf
-        """While it is followed: the extremes of the values that have lasted, since `held_from`."""
-        self.held_from: float = 0.0
-        self.part_of: Level | None = None
-        """The total over all copies of a process, which follows each change."""
-        self.point_end: float = 0.0
-        self.point_low: float = inf
-        self.point_high: float = -inf
-        self.point_last: float = 0.0
-        """These four are the latest point of its history."""
 
     def add(self, now: float, change: float) -> None:
         self._become(now, self.current + change)
@@ -83,10 +99,9 @@ class Level(Signal):
             else:
                 total.fall(now, self.current - value)
         if now != self.changed:
-            if now != self.held_from:
-                self.least_held, self.most_held = min(self.least_held, self.current), max(self.most_held, self.current)
-            if self.history is not None:
-                self._chart(self.changed, self.current)
+            if self.held is not None:
+                self.held.include(now, self.current)
+            self._chart(self.changed, self.current)
         self.notify()
 
     def _chart(self, since: float, value: float) -> None:
@@ -99,12 +114,12 @@ class Level(Signal):
     def latest_point(self) -> Point:
         return self.point_low, self.point_high, self.point_last, 0.0, 0.0
 
-    def forget_extremes(self, now: float) -> None:
-        self.least_held, self.most_held, self.held_from = inf, -inf, now
+    def keep_extremes(self) -> HeldExtremes:
+        self.held, self.is_followed = HeldExtremes(), True
+        return self.held
 
     def keep_history(self) -> None:
-        self.history = History()
-        self.is_followed = True
+        self.history, self.point_end, self.is_followed = History(), 0.0, True
 
     def count_changes(self) -> None:
         super().count_changes()

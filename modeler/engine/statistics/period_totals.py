@@ -107,7 +107,7 @@ class LevelMeter(Meter):
         self.lows = vec[float]([0.0] * earlier_periods)
         self.highs = vec[float]([0.0] * earlier_periods)
         self.lasts = vec[float]([0.0] * earlier_periods)
-        level.is_followed = True
+        self.held: Final = level.keep_extremes()
 
     def read(self, now: float) -> float:
         return self.level.integral(now)
@@ -122,11 +122,10 @@ class LevelMeter(Meter):
                 self.lasts = _padded(self.lasts, period + 1, 0.0)
             self.lows[period], self.highs[period] = min(self.lows[period], low), max(self.highs[period], high)
             self.lasts[period] = level.current
-        level.forget_extremes(now)
+        self.held.restart(now)
 
     def _extremes(self) -> tuple[float, float]:
-        level = self.level
-        return min(level.least_held, level.current), max(level.most_held, level.current)
+        return min(self.held.least, self.level.current), max(self.held.most, self.level.current)
 
     def values_in(self, period: i64, is_present: bool) -> tuple[float, float, float]:
         """The least, greatest and last value, times the level's scale."""
@@ -141,7 +140,7 @@ class LevelMeter(Meter):
     def restart(self, now: float) -> None:
         super().restart(now)
         self.lows, self.highs, self.lasts = vec[float](), vec[float](), vec[float]()
-        self.level.forget_extremes(now)
+        self.held.restart(now)
 
 
 @final

@@ -40,6 +40,13 @@ class Tally:
         self.high: float = -inf
         self.positive: Bins | None = None
         self.negative: Bins | None = None
+        self.outside = _EMPTY
+        """The observations of what began before the warm-up, which the figures of all cases leave out."""
+        self.zeros_from: list[Counter] | None = None
+        """For the stay times of blocks that take no time, which are not observed: their numbers of visits."""
+        self.scale = scale
+        self.history: History | None = None
+        # What each observation reads comes together, so that it takes up few lines of the processor's cache.
         self.kernel: Kernel | None = None
         """Tells the time, if it has a history."""
         self.point_end: float = 0.0
@@ -49,21 +56,15 @@ class Tally:
         self.point_count: float = 0.0
         """These five are the latest point of its history, times `scale`."""
         self.period = _ALWAYS
-        self.outside = _EMPTY
-        """The observations of what began before the warm-up, which the figures of all cases leave out."""
-        self.scale = scale
+        self.by_period: PeriodTallies | None = None
+        self.part_of: Tally | None = None
+        """The total over all copies of a process, which gets each observation too."""
         self.fresh: i64 = 0
         self.buffer = _EMPTY
         """Its first `fresh` items are the observations that are not yet binned."""
-        self.history: History | None = None
         self.zeros: i64 = 0
         self.is_plain = True
         """Whether it has no history, `by_period` or `part_of`, and all that it sees is measured."""
-        self.by_period: PeriodTallies | None = None
-        self.zeros_from: list[Counter] | None = None
-        """For the stay times of blocks that take no time, which are not observed: their numbers of visits."""
-        self.part_of: Tally | None = None
-        """The total over all copies of a process, which gets each observation too."""
 
     def keep_history(self, kernel: Kernel) -> None:
         self.history, self.kernel = History(), kernel
