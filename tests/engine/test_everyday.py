@@ -282,6 +282,33 @@ def test_a_member_that_overstays_is_taken_out_of_its_work():
     assert ends(data) == [[1, "Late", 4], [2, "Out", 8]]
 
 
+def reminded(stay, **fields):
+    return model(
+        [arrivals(0), enter(), activity("Work", stay), leave(), sink()],
+        [sink("Reminded")],
+        flows=[flow("Enter", "Reminded", "expired")],
+        zones=[{"name": "Z", "max_stay": 4, "interrupts": False, **fields}],
+    )
+
+
+@pytest.mark.parametrize(
+    ("fields", "times"),
+    [
+        ({}, [4, 11]),
+        ({"repeat_after": 3}, [4, 7, 10, 11]),
+        ({"repeat_after": 3, "most_repeats": 1}, [4, 7, 11]),
+        ({"repeat_after": 3, "most_repeats": 0}, [4, 11]),
+    ],
+)
+def test_a_reminder_repeats_until_the_member_leaves(fields, times):
+    assert sorted(end_times(reminded(11, **fields))) == times
+
+
+def test_a_reminder_cannot_repeat_in_no_time():
+    with pytest.raises(RunError, match="repeat while the clock stands still"):
+        end_times(reminded(11, repeat_after="now() - 4"))
+
+
 def test_three_business_days():
     week = {"name": "S", "weekly": [{"days": ["mon", "tue", "wed", "thu", "fri"], "from": "00:00", "to": "00:00"}]}
     data = model([arrivals(0, 2, 3.5, 5), activity("Wait", 3, schedule="S"), sink()], time_unit="days")

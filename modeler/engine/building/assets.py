@@ -12,6 +12,7 @@ from modeler.engine.core.waiters import ZONES
 from modeler.engine.resources.materials import Material
 from modeler.engine.zones.admission import Admission
 from modeler.engine.zones.limits import Constraint
+from modeler.engine.zones.max_stay import MaxStay
 from modeler.engine.zones.subsets import Subset
 from modeler.engine.zones.zone import Zone
 from modeler.model.elements.schedules import DAYS, Schedule, minute_of_day
@@ -57,10 +58,12 @@ def make_zone(context: BuildContext, place: int) -> Zone:
     constraints = [_constraint(part, subsets[part.value("subset")], stride) for part in context.items("constraints")]
     custom, max_content = make_custom_check(context, constraints), context.optional("max_content")
     admission = Admission(context.discipline(), context.value("enforce_order"), max_content, constraints, custom)
-    run, name, max_stay = context.run, context.element.name, context.optional("max_stay")
+    run, name, max_stay = context.run, context.element.name, None
+    if length := context.optional("max_stay"):
+        repeats = context.optional("repeat_after"), context.optional("most_repeats")
+        max_stay = MaxStay(length, context.value("interrupts"), *repeats)
     figures = run.visits(name), run.requests(name)
     zone = Zone(name, ZONES + place, run.cases, *figures, max_stay, list(subsets.values()), stride, admission)
-    zone.interrupts = context.value("interrupts")
     admission.discipline.watch(zone)
     for formula in (max_content, custom and custom.formula, *(constraint.formula for constraint in constraints)):
         if formula:

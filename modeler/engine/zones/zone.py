@@ -14,12 +14,11 @@ from modeler.engine.core.waiters import Waiter
 from modeler.engine.tokens.token import AWAITING_ZONE, ENDED, Token
 from modeler.engine.zones.admission import Admission
 from modeler.engine.zones.entrants import count_entrants
-from modeler.engine.zones.max_stay import MaxStayHandler
+from modeler.engine.zones.max_stay import MaxStay, MaxStayHandler
 from modeler.engine.zones.subsets import Part, Subset
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.containers import Roster
-    from modeler.engine.evaluation.formula import Formula
     from modeler.engine.statistics.visits import VisitStatistics
     from modeler.engine.tokens.cases import Cases
 
@@ -56,7 +55,7 @@ class Zone(Waiter):
         cases: Cases,
         members: VisitStatistics,
         requests: VisitStatistics,
-        max_stay: Formula | None,
+        max_stay: MaxStay | None,
         subsets: list[Subset],
         stride: i64,
         admission: Admission,
@@ -67,8 +66,6 @@ class Zone(Waiter):
         self.requests: Final = requests
         self.roster: Roster | None = None
         self.max_stay: Final = max_stay
-        self.interrupts = True
-        """Whether a member leaves at its max stay. Otherwise a copy of it does."""
         self.subsets: Final = vec[Subset](subsets)
         self.stride = stride
         self.admission: Final = admission
@@ -188,9 +185,8 @@ class Zone(Waiter):
             for subset in self.subsets:
                 self._add_to(subset, marks, membership.start + subset.offset)
             if self.max_stay is not None:
-                membership.timer = kernel.set_timer(
-                    MaxStayHandler(self, entrance, token), self.max_stay.due(entrant), entrant
-                )
+                handler = MaxStayHandler(self, self.max_stay, entrance, token)
+                membership.timer = kernel.set_timer(handler, self.max_stay.length.due(entrant), entrant)
             kernel.note("enter", entrant, self.name)
         if token.extra is not None:
             token.extra.entrants = None

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ NOBODY = -1
 """The index of the resource or the group of work for which the log names none."""
 TOGETHER = " + "
 """What stands between the names of resources that did one piece of work together."""
+_ROUNDINGS = (86400.0, 3600.0, 60.0, 1.0)
 
 
 def no_progress(done: float) -> None:
@@ -101,6 +103,13 @@ class Log:
     @cached_property
     def case_ends(self) -> Floats:
         return np.maximum.reduceat(self.end, self.firsts)
+
+    @cached_property
+    def resolution(self) -> float:
+        """The seconds to which its times are rounded."""
+        times = self.end[:: len(self) // 2000 + 1]
+        fits = (np.mean(np.abs(times - (times / step).round() * step) < 1e-3) > 0.95 for step in _ROUNDINGS)
+        return next(compress(_ROUNDINGS, fits), 0.001)
 
     def week_seconds(self, times: Floats) -> Floats:
         """Times as seconds since the Monday 00:00 before each."""

@@ -160,6 +160,10 @@ def _subset(subset: Subset, _unit: int) -> Iterator[Fault]:
 
 def _zone(zone: Zone, _unit: int) -> Iterator[Fault]:
     yield from _named_once("subsets", "name", (subset.name for subset in zone.subsets))
+    if zone.repeat_after is not None and (zone.interrupts or zone.max_stay is None):
+        yield ("repeat_after",), "Only a max stay that does not interrupt can repeat."
+    elif zone.most_repeats is not None and zone.repeat_after is None:
+        yield ("most_repeats",), "Say after how long it repeats."
     totals = {subset.name: [calculation.name for calculation in subset.calculations] for subset in zone.subsets}
     for index, constraint in enumerate(zone.constraints):
         subset, total = constraint.subset, constraint.calculation

@@ -12,6 +12,7 @@ from modeler.model.fields import (
     Help,
     Part,
     PerToken,
+    Positive,
     QueueRule,
     Quick,
     RefersTo,
@@ -90,6 +91,17 @@ class Zone(SharedAsset, frozen=True, kw_only=True):
         Tab("Advanced"),
         Help("At its max stay a member leaves. Otherwise it goes on, and a copy takes the outlet, as for a reminder."),
     ] = True
+    repeat_after: Annotated[
+        Expression | None,
+        PerToken,
+        Duration,
+        Positive,
+        Tab("Advanced"),
+        Help("Where the max stay does not interrupt, another copy takes the outlet after each further time this long."),
+    ] = None
+    most_repeats: Annotated[
+        Expression | None, PerToken, Count, Tab("Advanced"), Help("The most copies after the first.", "Repeats at most")
+    ] = None
     schedule: Annotated[
         str | None,
         RefersTo("schedules"),

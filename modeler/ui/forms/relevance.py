@@ -37,6 +37,8 @@ def applies(place: Place) -> bool:
         return not place.compact or feeds_store_or_pull(place.draft.model, part)
     if isinstance(part, Zone) and name in ("interrupts", "schedule"):
         return part.max_stay is not None and (name == "interrupts" or bool(place.draft.model.schedules))
+    if isinstance(part, Zone) and name in ("repeat_after", "most_repeats"):
+        return part.max_stay is not None and not part.interrupts and (name == "repeat_after" or bool(part.repeat_after))
     if isinstance(part, Activity) and name == "leaves_zone":
         return bool(place.draft.model.zones)
     if name in ("place", "home", "distances") or (isinstance(part, Resource) and name == "speed"):

@@ -72,6 +72,8 @@ _WHEN_EMPTY = {
     "max_wait": "No limit",
     "max_stay": "No limit",
     "limit": "No limit",
+    "repeat_after": "Only once",
+    "most_repeats": "No limit",
     "deadline": "None",
     "leaves_zone": "None",
     "copies": "One, shared",

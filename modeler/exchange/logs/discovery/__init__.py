@@ -10,7 +10,6 @@ from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.building.context import Findings
 from modeler.exchange.logs.discovery.building.model import build_model
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar, with_holidays
-from modeler.exchange.logs.discovery.deadlines import Deadline
 from modeler.exchange.logs.discovery.giving_up import add_timeouts
 from modeler.exchange.logs.discovery.graph import Routes
 from modeler.exchange.logs.discovery.routes import find_routes
@@ -24,13 +23,14 @@ from modeler.exchange.logs.discovery.selection import (
 from modeler.exchange.logs.discovery.shifts import calendar_of_work
 from modeler.exchange.logs.discovery.staffing import find_staffing
 from modeler.exchange.logs.discovery.starts import with_estimated_starts
+from modeler.exchange.logs.discovery.wip_limits import find_wip_limits
 from modeler.exchange.logs.log import NOBODY, Flags, Log, Progress, no_progress, part_of
 
 LIMITS = (
     "The next activity depends on the current one, and on at most one attribute of the case, not on earlier steps.",
     "Waiting that no busy pool or closed hour explains is a delay on the flow, which more staff does not shorten.",
     "A pool's members are alike, do one thing at a time, and do no work besides what the log shows.",
-    "Those who gave up are found only if they are in the log. Preemption and limits on work in progress are not.",
+    "Those who gave up are found only if they are in the log.",
     "The process is the same throughout the log, without trends or seasons, and starts empty.",
 )
 
@@ -49,6 +49,7 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
     routes = find_routes(log, is_unfinished, is_late, deadlines)
     progress(0.3)
     log, estimated = with_estimated_starts(log, routes.ready)
+    routes.limits = find_wip_limits(log, list(routes.sections.values()))
     progress(0.35)
     common = _calendar_of(log, np.ones(len(log), bool))
     attributes = Attributes(log)
@@ -59,7 +60,6 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
         *log.remarks,
         *left_out,
         *estimated,
-        *_on_reminders(log, routes, deadlines),
         *_on_cases(log, routes, is_unfinished, is_late),
         *_on_first_waits(log),
     ]
@@ -95,12 +95,6 @@ def _on_first_waits(log: Log) -> list[Remark]:
         " may gain more than the model says."
     )
     return [Remark("Assumed", "Arrivals", text)]
-
-
-def _on_reminders(log: Log, routes: Routes, deadlines: list[Deadline]) -> list[Remark]:
-    text = "it is a reminder that runs from a step in a parallel branch."
-    left_out = {each.step for each in deadlines if not each.interrupts} - {each.step for each in routes.deadlines}
-    return [Remark("Left out", f'Activity "{log.activity_names[step]}"', text) for step in sorted(left_out)]
 
 
 def _on_cases(log: Log, routes: Routes, is_unfinished: Flags, is_late: Flags) -> list[Remark]:

@@ -54,26 +54,28 @@ def tolerance_for(jobs: Jobs, resolution: float) -> float:
     return max(_AT_ONCE * float(np.median(jobs.end - jobs.start)), resolution / 2, 0.002)
 
 
-def find_capacity(jobs: Jobs, tolerance: float, is_named: bool) -> Capacity:
+def find_capacity(jobs: Jobs, tolerance: float, is_named: bool, levels: Indexes | None = None) -> Capacity:
     """The units are how many were busy whenever waiting work started just as other work ended.
 
-    If that number varies for no reason, or nothing waits, they are the most that were on duty together.
+    If that number varies for no reason, or nothing waits, they are the most that were on duty together. Jobs with
+    `levels` above 0 preempt those below, and so show no limit.
     """
+    levels = np.zeros(len(jobs.end), np.int64) if levels is None else levels
     wrap_up, gap_after = (is_named and wrap_up_after(jobs, tolerance)) or (None, np.zeros(len(jobs.end)))
-    end, clock_end = jobs.end + gap_after, jobs.clock_end + gap_after
-    busy = np.maximum(under_way(jobs.clock_start, clock_end - 1e-4, jobs.clock_start), 1)
+    end, lowest = jobs.end + gap_after, np.flatnonzero(levels == 0)
+    busy = jobs.in_hand(gap_after)[lowest]
     since_end = jobs.start - latest_up_to(np.zeros(len(end), np.int64), end, jobs.start + 1e-3)
     waited = jobs.enabled < jobs.start - np.minimum(since_end, 3 * tolerance) - tolerance
-    is_handover = waited & (since_end <= tolerance)
+    is_handover = (waited & (since_end <= tolerance))[lowest]
     by_chance = (waited & (since_end > tolerance) & (since_end <= 3 * tolerance)).sum() / 2
     units = (
-        _limit(jobs, busy, is_handover, 0.5 if is_named else _PLAIN)
+        _limit(jobs.only(lowest), busy, is_handover, 0.5 if is_named else _PLAIN)
         if is_handover.sum() >= _FEWEST + 3 * by_chance
         else None
     )
     is_limit = units is not None
     if units is None:
-        units = np.full(SLOTS_PER_WEEK, _most_at_once(jobs, busy, tolerance))
+        units = np.full(SLOTS_PER_WEEK, _most_at_once(jobs.only(lowest), busy, tolerance))
     state = occupancy(jobs, end + tolerance, units)
     absences = find_absences(jobs, state, end + tolerance, tolerance) if is_limit and not wrap_up else None
     return Capacity(
@@ -83,7 +85,7 @@ def find_capacity(jobs: Jobs, tolerance: float, is_named: bool) -> Capacity:
         state,
         jobs.enabled if absences else state.full_since(jobs.start),
         _person_busy_since(jobs, end + tolerance),
-        _attention(jobs, int(units.max())),
+        _attention(jobs, int(units.max()), levels),
     )
 
 
@@ -116,12 +118,12 @@ def _most_at_once(jobs: Jobs, busy: Indexes, tolerance: float) -> int:
 
     A name under which work goes on side by side and never waits, such as a phone menu's, has all that it ever needed.
     """
-    on_duty, usual = _on_duty(jobs), int(percentile(busy, 99))
+    on_duty, usual = usually_on_duty(jobs), int(percentile(busy, 99))
     never_waits = share((jobs.start - jobs.enabled <= tolerance)[busy > on_duty]) >= _PLAIN
     return int(busy.max()) if never_waits else max(on_duty, usual)
 
 
-def _on_duty(jobs: Jobs) -> int:
+def usually_on_duty(jobs: Jobs) -> int:
     """How many are usually on duty together, each from their first work of a day to their last."""
     day = (jobs.clock_start // DAY).astype(np.int64)
     order = np.lexsort((jobs.clock_start, day, jobs.person))
@@ -139,9 +141,13 @@ def _person_busy_since(jobs: Jobs, end: Floats) -> Floats:
     return since
 
 
-def _attention(jobs: Jobs, units: int) -> Floats:
-    times = np.unique(np.append(jobs.start, jobs.end))
-    each_gets = np.minimum(1, units / np.maximum(under_way(jobs.start, jobs.end, times[:-1]), 1))
-    lost = np.append(0, ((1 - each_gets) * np.diff(times)).cumsum())
-    set_aside = np.interp(jobs.end, times, lost) - np.interp(jobs.start, times, lost)
+def _attention(jobs: Jobs, units: int, levels: Indexes) -> Floats:
+    """The jobs of each level share the units that those of higher levels leave."""
+    times, set_aside = np.unique(np.append(jobs.start, jobs.end)), np.zeros(len(levels))
+    left = np.full(len(times) - 1, units)
+    for _, at in sorted(members_by_key(levels).items(), reverse=True):
+        in_hand = under_way(jobs.start[at], jobs.end[at], times[:-1])
+        lost = np.append(0, ((1 - np.minimum(1, left / np.maximum(in_hand, 1))) * np.diff(times)).cumsum())
+        set_aside[at] = np.interp(jobs.end[at], times, lost) - np.interp(jobs.start[at], times, lost)
+        left = np.maximum(left - in_hand, 0)
     return np.asarray(1 - set_aside / np.maximum(jobs.end - jobs.start, 1e-9))

@@ -7,21 +7,28 @@ import numpy as np
 from modeler.exchange.logs.discovery.arrays import evenly, highest_before, percentile, run_starts
 from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.calendars import ALWAYS, INSTANT, SLOTS_PER_DAY, Calendar
-from modeler.exchange.logs.discovery.punctuality import ARRIVAL, FEWEST, Timing, find_timings, is_on_time
+from modeler.exchange.logs.discovery.parallel import find_parallel_sections
+from modeler.exchange.logs.discovery.punctuality import FEWEST, Anchor, Timing, find_timings, is_on_time
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
 _WEEKDAYS = Calendar(bytes([1]) * 5 * SLOTS_PER_DAY + bytes(2 * SLOTS_PER_DAY))
-_MOST_SAMPLED, _MOST_TRIED, _MOST_ATTRIBUTES = 500, 3, 8
+_MOST_SAMPLED, _MOST_TRIED, _MOST_ATTRIBUTES, _FEWEST_REPEATS = 500, 3, 8, 4
 _MOST_EXPIRED, _STRAY, _BRIEF = 0.9, 0.05, 0.01
 _FEW_GO_ON, _MOST_GO_ON = 0.1, 0.7
 """The shares of late cases that go on with the timed work: at most after a deadline, and at least after a reminder."""
 
 
+class Repeats(NamedTuple):
+    """How a reminder comes again."""
+
+    seconds: Floats
+    most: int | None
+
+
 class Deadline(NamedTuple):
     """A time limit on part of the process. Activities are given by their indexes in the log."""
 
-    after: int
-    """The activity at whose end it begins, or `ARRIVAL`."""
+    after: Anchor
     step: int
     """The activity that cases come to when it runs out."""
     calendar: Calendar
@@ -39,6 +46,7 @@ class Deadline(NamedTuple):
     """The activities during which it can still run out."""
     until_start: frozenset[int]
     """The activities at whose start it has been met."""
+    repeats: Repeats | None
 
     @property
     def timed(self) -> frozenset[int]:
@@ -60,34 +68,46 @@ def find_deadlines(log: Log, office: Calendar) -> list[Deadline]:
     """`office` is when the staff are at work. Those that run from a reminder are left to be found once it is gone."""
     calendars = list(dict.fromkeys((ALWAYS, office, _WEEKDAYS) if log.has_dates else (ALWAYS,)))
     attributes = [each for each in Attributes(log).all if each.categories][:_MOST_ATTRIBUTES]
-    counts = np.append(np.bincount(log.activity, minlength=len(log.activity_names)), len(log.firsts))
-    candidates = []
-    for step in np.flatnonzero(counts[:-1] >= FEWEST).tolist():
+    counts, candidates = np.bincount(log.activity, minlength=len(log.activity_names)), []
+    parallel = find_parallel_sections(log.case, log.activity, log.due, log.end)
+    branches = [frozenset(branch.activities) for section in parallel for branch in section if not branch.is_multiple]
+    sections = [frozenset(each for branch in section for each in branch.activities) for section in parallel]
+    for step in np.flatnonzero(counts >= FEWEST).tolist():
         rows = np.flatnonzero((log.activity == step) & ~log.aborted)
         if FEWEST <= len(rows := rows[run_starts(log.case[rows])]) <= _MOST_EXPIRED * len(log.firsts):
-            timings = find_timings(log, rows[evenly(len(rows), _MOST_SAMPLED)], calendars, attributes)
-            timings = [each for each in timings if len(rows) <= _MOST_EXPIRED * counts[each.after]]
+            joins = [each for each in sections if step not in each]
+            timings = find_timings(log, rows[evenly(len(rows), _MOST_SAMPLED)], joins, calendars, attributes)
+            timings = [
+                each
+                for each in timings
+                if not each.after or len(rows) <= _MOST_EXPIRED * counts[list(each.after)].max()
+            ]
             candidates += [(step, rows, timings[:_MOST_TRIED])] * bool(timings)
     found: list[Deadline] = []
     for step, rows, timings in sorted(candidates, key=lambda each: len(each[1])):  # Later ones come to fewer cases.
-        tried = (_Trial(log, timing, step, rows).deadline([each.step for each in found]) for timing in timings)
+        tests = (_DeadlineTest(log, timing, step, rows, branches) for timing in timings)
+        tried = (test.deadline([each.step for each in found]) for test in tests)
         found += [deadline] if (deadline := next(filter(None, tried), None)) else []
     reminders = {each.step for each in found if not each.interrupts}
-    return [each for each in reversed(found) if each.after not in reminders]
+    return [each for each in reversed(found) if reminders.isdisjoint(each.after)]
 
 
-class _Trial:
+class _DeadlineTest:
     """Tests whether a step's timing is that of a deadline. Its arrays have an entry for each piece of work."""
 
-    def __init__(self, log: Log, timing: Timing, step: int, rows: Indexes) -> None:
+    def __init__(self, log: Log, timing: Timing, step: int, rows: Indexes, branches: list[frozenset[int]]) -> None:
         self.log, self.timing, self.step = log, timing, step
         self.places = np.arange(len(log))
-        is_arrival = timing.after == ARRIVAL
-        self.is_anchor = self.places == log.firsts[log.case] if is_arrival else log.activity == timing.after
+        is_arrival, is_first = not timing.after, self.places == log.firsts[log.case]
+        self.is_anchor = is_first if is_arrival else np.isin(log.activity, list(timing.after))
         self.anchor = np.maximum.accumulate(np.where(self.is_anchor, self.places, -1))
         """The latest row at which the time began to count."""
         self.is_timed = (self.anchor >= log.firsts[log.case]) & (~self.is_anchor | is_arrival)
-        self.began = log.arrivals[log.case] if is_arrival else log.end[self.anchor]
+        if branch := next((each for each in branches if timing.after and timing.after <= each), None):
+            self.is_timed &= np.isin(log.activity, [*branch, step])  # Other branches go on regardless.
+        ends = np.where(self.is_anchor, log.end, -np.inf)
+        latest_end = np.maximum(highest_before(log.case, ends), ends)
+        self.began = log.arrivals[log.case] if is_arrival else np.where(self.is_timed, latest_end, log.start)
         start, end = (timing.calendar.working(each) - timing.counted_from(self.began) for each in (log.start, log.end))
         rows = rows[self.is_timed[rows]]
         usual = timing.usual_times(log.case[rows], start[rows])[timing.kinds(log.case)]
@@ -125,17 +145,40 @@ class _Trial:
             return None
         if not (timing.cuts_across or (is_brief and self._is_race(is_reached & is_timed_work, interrupts))):
             return None
-        timed = frozenset(np.flatnonzero(is_met_in_time).tolist()) - {timing.after}
+        timed = frozenset(np.flatnonzero(is_met_in_time).tolist()) - timing.after
         until_start = frozenset(each for each in timed if each not in inside and late_ends[each] > late_starts[each])
         seconds = calendar.working(log.due[rows]) - calendar.working(self.began[rows])
         heading, kinds = timing.attribute.heading if timing.attribute else None, timing.kinds(log.case[rows])
-        until_end = timed - until_start
+        until_end, repeats = timed - until_start, None if interrupts else self._repeats()
         return Deadline(
-            timing.after, self.step, calendar, seconds, rows, heading, kinds, interrupts, until_end, until_start
+            timing.after,
+            self.step,
+            calendar,
+            seconds,
+            rows,
+            heading,
+            kinds,
+            interrupts,
+            until_end,
+            until_start,
+            repeats,
+        )
+
+    def _repeats(self) -> Repeats | None:
+        """They are limited if several more would be expected, at the rate at which they had dwindled."""
+        rows = np.flatnonzero((self.log.activity == self.step) & (self.expiry <= self.places))
+        is_first = run_starts(self.anchor[rows])
+        gaps = np.diff(self.timing.calendar.working(self.log.due[rows]))[~is_first[1:]]
+        if (gaps > INSTANT).sum() < _FEWEST_REPEATS:
+            return None
+        counts = np.diff(np.flatnonzero(is_first), append=len(rows))
+        before_last, last = ((counts >= counts.max() - back).sum() for back in (1, 0))
+        return Repeats(
+            gaps[gaps > INSTANT], int(counts.max()) - 1 if last**2 / before_last >= _FEWEST_REPEATS else None
         )
 
     def _is_race(self, is_in_time: Flags, interrupts: bool) -> bool:
         """Whether other cases only just made it. A time that ends most cases is a plain delay, as for notice."""
         only_just = is_in_time & (self.start > self.limit / 2) & (self.start < (1 - _STRAY) * self.limit)
-        is_usual_end = interrupts and len(self.rows) > self.is_anchor.sum() / 2
+        is_usual_end = interrupts and len(self.rows) > self.is_anchor.sum() / max(len(self.timing.after), 1) / 2
         return only_just.sum() >= max(3, _STRAY * len(self.rows)) and not is_usual_end

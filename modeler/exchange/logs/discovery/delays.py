@@ -27,7 +27,8 @@ class Delays:
         """Seconds that stand for the delay on an edge.
 
         Work that started while a unit was free shows its delay exactly. Work that came out of a queue only shows that
-        its delay ended while all were busy. A wait that a deadline ended shows only the least that it can have been.
+        its delay ended while all were busy. That time counts to its end, or the bound would depend on the delay itself.
+        A wait that a deadline ended shows only the least that it can have been.
         """
         rows, target = self._routes.steps[edge].rows, edge[1]
         if target.kind != "activity" and (target.kind != "split" or edge[0].kind == "branch"):
@@ -39,13 +40,15 @@ class Delays:
         least, most = (np.maximum(each[rows] - self._shared[rows], 0) for each in bounds)
         if target.kind == "split":
             least = most = self._shared[rows]
+        unbiased = most + self._staffing.still_full[rows] * (target.kind != "split")
         if len(cut) and (firsts := [edge[1] for edge in self._first_edges(target)] or [target])[0].kind == "activity":
             last_free = np.max([self._staffing.last_free(each.number, cut[:, 1]) for each in firsts], axis=0)
             at_least = np.maximum(last_free - cut[:, 0], 0)
-            return with_tail(np.append(least, at_least), np.append(most, np.full(len(cut), np.inf)))
+            return with_tail(np.append(least, at_least), np.append(unbiased, np.full(len(cut), np.inf)))
         if target.kind == "split":
             return least
-        delays = uncensored(least, most)
+        delays = uncensored(least, unbiased)
+        delays = np.minimum(np.sort(delays), np.sort(most)) if (unbiased > most).any() else delays
         return delays * _scale(delays, self._routes.ready[rows], least, self._staffing.calendar_of(target.number))
 
     def _find_shared(self, split: Node, case: Indexes) -> None:

@@ -12,10 +12,11 @@ _UNSEEN = 0.01
 
 
 def add_deadlines(routes: Routes, log: Log, deadlines: list[Deadline]) -> None:
-    """Adds those that begin and end outside parallel sections."""
-    in_sections = {activity for activities in routes.sections.values() for activity in activities}
+    """Adds all but those that lead into a parallel section from outside it."""
     for deadline in deadlines:
-        if {deadline.after, deadline.step}.isdisjoint(in_sections):
+        if routes.is_in_section(routes.anchor_of(deadline)) or not routes.is_in_section(
+            Node("activity", deadline.step)
+        ):
             routes.deadlines.append(deadline)
             if deadline.interrupts:
                 expired = _ExpiredCases(routes, log, deadline)
@@ -29,6 +30,9 @@ class _ExpiredCases:
     def __init__(self, routes: Routes, log: Log, deadline: Deadline) -> None:
         self._routes, self._log, self._deadline = routes, log, deadline
         self._step, self._ran_out = Node("activity", deadline.step), deadline.ran_out(log)
+        begins_in_branch = routes.is_in_section(routes.anchor_of(deadline))
+        self._cut_after = deadline.timed | deadline.after if begins_in_branch else deadline.timed
+        """The activities after which its cases may seem to go straight to a join."""
         unlogged = deadline.until_end - set(log.activity[deadline.broke_off(log)].tolist())
         self._unlogged_work = {
             Node("activity", each): _longest((log.end - log.start)[log.activity == each]) for each in unlogged
@@ -42,7 +46,7 @@ class _ExpiredCases:
             is_cut = np.isin(steps.rows, self._deadline.rows)
             is_waiting = is_cut & self._has_done(source)[steps.cases]
             self._share_out(source, steps.cases[is_waiting], routes.ready[steps.rows[is_waiting]])
-        elif target.kind == "join" and source.kind == "activity" and source.number in self._deadline.timed:
+        elif target.kind == "join" and source.kind == "activity" and source.number in self._cut_after:
             is_cut = self._ran_out[steps.cases] >= log.end[steps.rows]
             self._share_out(source, steps.cases[is_cut], log.end[steps.rows[is_cut]])
         elif target in routes.copies and not self._deadline.timed.isdisjoint(routes.sections.get(source, ())):

@@ -9,8 +9,9 @@ from scipy import stats
 from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, share
 from modeler.exchange.logs.discovery.censoring import THOROUGH, uncensored
 from modeler.exchange.logs.discovery.graph import END, Node, Routes, Steps, Timeout
+from modeler.exchange.logs.discovery.pool_behaviour import StaffedPool
 from modeler.exchange.logs.discovery.priorities import OLDEST_FIRST, Order
-from modeler.exchange.logs.discovery.staffing import StaffedPool, Staffing
+from modeler.exchange.logs.discovery.staffing import Staffing
 from modeler.exchange.logs.log import Floats, Indexes, Log
 
 _FEWEST, _MOST_CASES = 10, 20_000

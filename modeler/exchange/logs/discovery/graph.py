@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from modeler.exchange.logs.discovery.deadlines import Deadline
-from modeler.exchange.logs.discovery.punctuality import ARRIVAL
+from modeler.exchange.logs.discovery.wip_limits import WipLimit
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
 
@@ -51,11 +51,30 @@ class Routes:
     sections: dict[Node, list[int]] = field(default_factory=dict)
     """For the split and the join of each parallel section that is inside no other: its activities."""
     deadlines: list[Deadline] = field(default_factory=list)
+    limits: list[WipLimit] = field(default_factory=list)
     cut_short: dict[Edge, Floats] = field(default_factory=dict)
     """For the waits on an edge that a deadline ended: a row each, with when it began and ended."""
     timeouts: dict[Node, Timeout] = field(default_factory=dict)
     rare_flows: int = 0
     rare_share: float = 0
+
+    def activities_at(self, node: Node) -> list[int]:
+        """The node's activity, or those of the parallel section that it begins or ends."""
+        return [node.number] if node.kind == "activity" else self.sections.get(node, [])
+
+    def is_in_section(self, node: Node) -> bool:
+        """Whether the edges from a node are inside a parallel section."""
+        if node.kind == "activity":
+            return any(node.number in each for each in self.sections.values())
+        return node != START and not (node.kind == "join" and node in self.sections)
+
+    def anchor_of(self, deadline: Deadline) -> Node:
+        """The node on leaving which a deadline begins."""
+        for node, activities in self.sections.items():
+            shared = deadline.after.intersection(activities)
+            if node.kind == "join" and len(shared) >= min(2, len(activities)):
+                return node
+        return Node("activity", min(deadline.after)) if deadline.after else START
 
     def broken_off(self, log: Log) -> Flags:
         """For each piece of work: whether a deadline ended it."""
@@ -64,10 +83,5 @@ class Routes:
 
     def early_exits(self) -> list[Edge]:
         """The ways that cases take on giving up, and from the beginning of a deadline when that runs out."""
-        expiries = [(anchor_of(each), Node("activity", each.step)) for each in self.deadlines if each.interrupts]
+        expiries = [(self.anchor_of(each), Node("activity", each.step)) for each in self.deadlines if each.interrupts]
         return [*((node, timeout.target) for node, timeout in self.timeouts.items()), *expiries]
-
-
-def anchor_of(deadline: Deadline) -> Node:
-    """The node on leaving which a deadline begins."""
-    return START if deadline.after == ARRIVAL else Node("activity", deadline.after)

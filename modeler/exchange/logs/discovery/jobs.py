@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from modeler.exchange.logs.discovery.arrays import under_way
 from modeler.exchange.logs.discovery.calendars import HOUR, Calendar, slot_of
 from modeler.exchange.logs.log import Floats, Indexes
 
@@ -20,6 +21,15 @@ class Jobs(NamedTuple):
     clock_end: Floats
     person: Indexes
     calendar: Calendar
+
+    @classmethod
+    def by_clock(cls, enabled: Floats, start: Floats, end: Floats, person: Indexes, calendar: Calendar) -> "Jobs":
+        working = calendar.working
+        return cls(working(enabled), working(start), working(end), start, end, person, calendar)
+
+    def in_hand(self, wrap_up: Floats | float = 0) -> Indexes:
+        """For each job: how many were under way as it started, itself included."""
+        return np.maximum(under_way(self.clock_start, self.clock_end + wrap_up - 1e-4, self.clock_start), 1)
 
     def predecessors(self) -> Indexes:
         """For each job: the one that the same person started before it, or -1."""
@@ -53,6 +63,16 @@ class Occupancy(NamedTuple):
         since = np.maximum.accumulate(np.where(is_full & ~np.roll(is_full, 1), self.times, -np.inf))
         before = np.searchsorted(self.times, times) - 1
         return np.where(is_full[before] & (before >= 0), since[before], times)
+
+    def full_for(self, times: Floats, work: Floats) -> Floats:
+        """For jobs that started at these times: how much longer no unit would have been free, even without them.
+
+        Each second of work keeps a pool full for a second over its mean number of idle units, as more comes meanwhile.
+        """
+        until = np.minimum.accumulate(np.where(self.idle > 0, self.times, self.times[-1])[::-1])[::-1]
+        before = np.maximum(np.searchsorted(self.times, times) - 1, 0)
+        idle = (self.idle[:-1] * np.diff(self.times)).sum() / max(np.ptp(self.times), 1e-9)
+        return np.asarray(np.maximum(until[before] - times - work / max(idle, 1e-9), 0))
 
 
 def occupancy(jobs: Jobs, end: Floats, units: Indexes) -> Occupancy:

@@ -10,8 +10,8 @@ from modeler.exchange.logs.discovery.attributes import Attribute
 from modeler.exchange.logs.discovery.calendars import DAY, HOUR, INSTANT, Calendar
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
-ARRIVAL = -1
-"""Stands for the earlier step where that is the arrival of the case."""
+Anchor = frozenset[int]
+"""What a time counts from: the end of one activity or of a parallel section's, or with none the arrival."""
 FEWEST, _FEWEST_OF_KIND = 10, 3
 _NEAR, _MOSTLY = 0.1, 0.6
 """A step is on time within the first share of its usual time, and the second share of its events must be."""
@@ -22,8 +22,7 @@ _STEADIER, _LEAST_VARIATION = 3, 0.05
 class Timing(NamedTuple):
     """How the time before a step is counted."""
 
-    after: int
-    """The activity from whose end it counts, or `ARRIVAL`."""
+    after: Anchor
     calendar: Calendar
     daily_at: float | None
     """For a step that a daily job does: the second of the day at which that runs."""
@@ -56,17 +55,21 @@ def is_on_time(shares: Floats) -> Flags:
     return np.asarray(np.abs(shares - 1) < _NEAR)
 
 
-def find_timings(log: Log, rows: Indexes, calendars: list[Calendar], attributes: list[Attribute]) -> list[Timing]:
+def find_timings(
+    log: Log, rows: Indexes, sections: list[Anchor], calendars: list[Calendar], attributes: list[Attribute]
+) -> list[Timing]:
     """The timings by which these events of one step are punctual, the best first. The plainer one wins a tie."""
     due = log.due[rows]
     ends, broken_since = _earlier_work(log, rows, due)
+    anchors = [*(frozenset({each}) for each in range(len(log.activity_names))), Anchor(), *sections]
+    ends = np.column_stack((ends, *(np.fmax.reduce(ends[:, sorted(each)], axis=1) for each in sections)))
     is_broken, usual = ~np.isnan(broken_since), float(np.median(due % DAY))
     daily_at = usual if share(np.abs(due % DAY - usual) < HOUR) > 0.9 else None
     columns, found = np.flatnonzero((~np.isnan(ends)).mean(axis=0) >= _MOSTLY).tolist(), []
     last_work = np.where(is_broken, broken_since, np.nanmax(ends, axis=1))
     for (place, calendar), column in product(enumerate(calendars), columns):
         has_come = np.flatnonzero(~np.isnan(ends[:, column]))
-        plain = Timing(ARRIVAL if column == len(log.activity_names) else column, calendar, daily_at, None)
+        plain = Timing(anchors[column], calendar, daily_at, None)
         working, cases = calendar.working(due[has_come]), log.case[rows[has_come]]
         seconds = working - plain.counted_from(ends[has_come, column])
         since_work = working - calendar.working(last_work[has_come])
@@ -95,7 +98,7 @@ def _earlier_work(log: Log, rows: Indexes, due: Floats) -> tuple[Floats, Floats]
     is_done = log.end[earlier] < due[line] - INSTANT
     ends, broken_since = np.full((len(rows), len(log.activity_names) + 1), np.nan), np.full(len(rows), np.nan)
     np.fmax.at(ends, (line[is_done], log.activity[earlier[is_done]]), log.end[earlier[is_done]])
-    ends[:, ARRIVAL] = log.arrivals[log.case[rows]]
+    ends[:, -1] = log.arrivals[log.case[rows]]
     np.fmax.at(broken_since, line[~is_done], log.start[earlier[~is_done]])
     return ends, broken_since
 

@@ -1,14 +1,17 @@
 """Writes an activity: its duration, resources, priority, batches, changeovers and longest wait."""
 
 from modeler.exchange.logs.discovery.arrays import members_by_key
+from modeler.exchange.logs.discovery.attributes import Division
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import CLOSELY, Drawn
 from modeler.exchange.logs.discovery.building.resources import Resources
 from modeler.exchange.logs.discovery.graph import Node
+from modeler.exchange.logs.discovery.pool_behaviour import StaffedPool
 from modeler.exchange.logs.log import Floats, Indexes
 from modeler.expressions.parser import format_name, format_text
 from modeler.model.elements.blocks import Activity, Setup
 from modeler.model.elements.collections import AnyCollection, Batch, Gate
+from modeler.model.fields import Expression
 
 _FEWEST_OWN = 5
 """With fewer changeovers of its own, an activity has those of its whole pool."""
@@ -18,7 +21,7 @@ def build_activity(context: Context, resources: Resources, number: int) -> Activ
     staffing, name = context.found.staffing, context.activity_names[number]
     duration, requests = _duration(context, number), resources.requests(number)
     pools = [staffing.pools[pool] for need in staffing.needs.get(number, ()) for pool in need.pools]
-    priorities = [dict(pool.order.priorities).get(number, 0) for pool in pools if pool.order]
+    priority, preempt = _urgency(context, pools, number)
     collect: AnyCollection | None = None
     runs_in = starts_in = None
     if pools and not requests:
@@ -41,12 +44,32 @@ def build_activity(context: Context, resources: Resources, number: int) -> Activ
         description=" ".join(notes),
         duration=duration.expression,
         resources=requests,
-        priority=max(priorities, default=0) or None,
+        priority=priority,
+        preempt=preempt,
         collect=collect,
         schedule=runs_in,
         setup=_setup(context, resources, number),
         max_wait=max_wait,
     )
+
+
+def _urgency(context: Context, pools: list[StaffedPool], number: int) -> tuple[Expression | None, Expression | None]:
+    """The activity's priority, and when it preempts. Work that preempts comes before all that it interrupts."""
+    orders = [dict(pool.order.priorities) for pool in pools if pool.order]
+    priority = max((each.get(number, 0) for each in orders), default=0)
+    if not (preemption := next((pool.preemption for pool in pools if pool.preemption), None)):
+        return priority or None, None
+    step = 1 + max((level for each in orders for level in each.values()), default=0)
+    by_kind = {kind: priority + step * level for kind, level in sorted(preemption.levels.items())}
+    attribute, preempts = preemption.attribute, number in preemption.activities
+    if preempts:
+        work = f"its work where {attribute.test(list(by_kind))}" if attribute else "its work"
+        text = f"{work} preempts, as it starts while all units are busy. The interrupted work resumes later."
+        context.assume("Activity", context.activity_names[number], text)
+    if attribute is None:
+        return by_kind.get(number, priority) or None, preempts or None
+    choice = Division(attribute).choice({kind: str(value) for kind, value in by_kind.items()} | {-1: str(priority)})
+    return choice, attribute.test(list(by_kind)) if preempts else None
 
 
 def _setup(context: Context, resources: Resources, number: int) -> Setup | None:
@@ -55,9 +78,9 @@ def _setup(context: Context, resources: Resources, number: int) -> Setup | None:
     needs = found.staffing.needs.get(number, [])
     for index in (index for need in needs for index in need.pools):
         if setups := (pool := found.staffing.pools[index]).changeovers:
-            own = setups.times.is_measured & (found.log.activity[pool.jobs] == number)
+            own = setups.times.is_measured & (found.log.activity[pool.rows] == number)
             at = own if own.sum() >= _FEWEST_OWN else setups.times.is_measured
-            cases = found.log.case[pool.jobs[at]]
+            cases = found.log.case[pool.rows[at]]
             drawn = _by_attribute(context, setups.times.seconds[at], cases, f"{name}, changeover")
             key = format_name(setups.attribute.label) if setups.attribute else format_text(name)
             kind = setups.attribute.heading if setups.attribute else "activity"

@@ -7,30 +7,29 @@ from modeler.exchange.logs.discovery.arrays import members_by_key
 from modeler.exchange.logs.discovery.attributes import Division
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import Drawn
-from modeler.exchange.logs.discovery.building.flows import parted_at
+from modeler.exchange.logs.discovery.building.wip_limits import LimitZones
+from modeler.exchange.logs.discovery.building.zone_blocks import ZoneBlocks
 from modeler.exchange.logs.discovery.calendars import DAY, HOUR
 from modeler.exchange.logs.discovery.deadlines import Deadline
-from modeler.exchange.logs.discovery.graph import Node, anchor_of
-from modeler.exchange.logs.discovery.punctuality import ARRIVAL
+from modeler.exchange.logs.discovery.graph import Node
 from modeler.exchange.logs.log import Floats
-from modeler.model.elements.blocks import Activity, AnyBlock, Cancel, EnterZone, ExitZone, Sink
+from modeler.model.elements.blocks import Activity, Cancel, EnterZone, Sink
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.zones import Zone
-from modeler.model.fields import Expression
 from modeler.model.model import Model
 from modeler.model.workdays import workday_seconds
+
+_STOP = "Clock stops"
 
 
 class DeadlineZones:
     """The zones of a model's deadlines. It adds their blocks and flows to those of the diagram."""
 
-    def __init__(self, context: Context, blocks: list[AnyBlock], flows: list[Flow]) -> None:
-        self._context, self._names, self._sections = context, context.names, context.found.routes.sections
-        self._blocks, self._flows = blocks, flows
+    def __init__(self, context: Context, blocks: ZoneBlocks, limits: LimitZones) -> None:
+        self._context, self._names, self._routes = context, context.names, context.found.routes
+        self._blocks, self._limits = blocks, limits
         self.all = [_zone(context, deadline) for deadline in context.found.routes.deadlines]
         self.deadlines = dict(zip((zone.name for zone in self.all), context.found.routes.deadlines, strict=True))
-        self._exits: dict[tuple[str, str, Expression | None], str] = {}
-        """The names of the Exit zone blocks, by their zones, the blocks that they lead to, and the delay on the way."""
 
     def left_at_start_of(self, activity: int | None) -> str | None:
         return next((zone for zone, deadline in self.deadlines.items() if activity in deadline.until_start), None)
@@ -38,54 +37,49 @@ class DeadlineZones:
     def add_entrance(self, zone: str, from_: str, entries: dict[Node, str]) -> str:
         """Returns the name of the Enter zone block. `entries` has the first block of each node."""
         name, deadline = self._names.take("Clock starts"), self.deadlines[zone]
-        self._add(EnterZone(name=name, zone=zone), Flow(from_=from_, to=name))
+        self._blocks.add(EnterZone(name=name, zone=zone), Flow(from_=from_, to=name))
         if not deadline.interrupts:
-            self._flows.append(Flow(from_=name, to=self._add_reminder(deadline), outlet="expired"))
+            self._blocks.flows.append(Flow(from_=name, to=self._add_reminder(deadline), outlet="expired"))
             return name
-        flow = Flow(from_=name, to=entries[Node("activity", deadline.step)], outlet="expired")
+        step, timed = Node("activity", deadline.step), [Node("activity", each) for each in deadline.timed]
+        flow = self._limits.with_exit(Flow(from_=name, to=entries[step], outlet="expired"), timed, step)
         for other, its in self.deadlines.items():
             if other != zone and not its.timed.isdisjoint(deadline.timed):
-                flow = self._through_exit(flow, other)
-        if any(self._runs_through(deadline, node) for node in self._sections):
+                flow = self._blocks.through_exit(flow, other, _STOP)
+        leaves_section = any(not deadline.timed.isdisjoint(each) for each in self._routes.sections.values())
+        if leaves_section and not self._routes.is_in_section(step):
             cancel = Cancel(name=self._names.take("Call off the rest"), scope="case")
-            self._add(cancel, Flow(from_=cancel.name, to=flow.to))
+            self._blocks.add(cancel, Flow(from_=cancel.name, to=flow.to))
             flow = replace(flow, to=cancel.name)
-        self._flows.append(flow)
+        self._blocks.flows.append(flow)
         return name
 
     def _add_reminder(self, deadline: Deadline) -> str:
         step = Activity(name=self._names.take(self._context.found.log.activity_names[deadline.step]), duration="0")
-        self._blocks.append(end := Sink(name=self._names.take(f"After {step.name}")))
-        self._add(step, Flow(from_=step.name, to=end.name))
+        self._blocks.blocks.append(end := Sink(name=self._names.take(f"After {step.name}")))
+        self._blocks.add(step, Flow(from_=step.name, to=end.name))
         return step.name
 
     def with_exits(self, flow: Flow, source: Node, target: Node) -> Flow:
         """The flow of an edge, or one that leads to it through Exit zone blocks if deadlines have been met."""
-        if source.kind == "split" or any(_activity(source) in each for each in self._sections.values()):
-            return flow
         for zone, deadline in self.deadlines.items():
-            is_inside = source == anchor_of(deadline) or self._runs_through(deadline, source)
+            if self._routes.is_in_section(source) != self._is_in_branch(deadline):
+                continue
+            is_inside = source == self._routes.anchor_of(deadline) or self._runs_through(deadline, source)
             is_left_at_start = self.left_at_start_of(_activity(source)) == zone and flow.outlet == "out"
             is_inside |= _activity(source) in deadline.until_start and not is_left_at_start
             if is_inside and not (self._runs_through(deadline, target) or _activity(target) in deadline.until_start):
-                flow = self._through_exit(flow, zone)
+                flow = self._blocks.through_exit(flow, zone, _STOP)
         return flow
 
     def _runs_through(self, deadline: Deadline, node: Node) -> bool:
         """Whether a case can still be in the zone when it has done an activity, or a whole parallel section."""
-        if node in self._sections:
-            return not deadline.timed.isdisjoint(self._sections[node])
+        if node in self._routes.sections:
+            return not (self._is_in_branch(deadline) or deadline.timed.isdisjoint(self._routes.sections[node]))
         return _activity(node) in deadline.until_end
 
-    def _through_exit(self, flow: Flow, zone: str) -> Flow:
-        if (key := (zone, flow.to, flow.duration)) not in self._exits:
-            name = self._exits[key] = self._names.take("Clock stops")
-            self._add(ExitZone(name=name, zone=zone, non_member="ignore"), parted_at(flow, name)[1])
-        return parted_at(flow, self._exits[key])[0]
-
-    def _add(self, block: AnyBlock, flow: Flow) -> None:
-        self._blocks.append(block)
-        self._flows.append(flow)
+    def _is_in_branch(self, deadline: Deadline) -> bool:
+        return self._routes.is_in_section(self._routes.anchor_of(deadline))
 
 
 def _activity(node: Node) -> int | None:
@@ -113,15 +107,21 @@ def _zone(context: Context, deadline: Deadline) -> Zone:
         times = {kind: deadline.seconds[at] for kind, at in kinds}
         choices = {kind: written(times[kind]).expression for kind in sorted(times, key=lambda kind: times[kind].mean())}
         drawn = Drawn(Division(attribute).choice(choices), f"The time is by {heading}.")
-    begins = "a case's arrival" if deadline.after == ARRIVAL else f'"{titles[deadline.after]}"'
+    begins = " and ".join(f'"{titles[each]}"' for each in sorted(deadline.after)) or "a case's arrival"
     effect = (
         "That is a deadline. The log cannot show how long late cases would have taken, so try a longer one with care."
         if deadline.interrupts
-        else "It holds nothing up, as with a reminder. Only its first time in a case is modelled."
+        else "It holds nothing up, as with a reminder." + " It comes again until then." * bool(deadline.repeats)
     )
     text = f'"{titles[deadline.step]}" comes a fixed time after {begins}, unless the case has got far enough. {effect}'
     context.assume("Zone", name, text)
     text = f"{len(deadline.rows):,} of the log's cases ran out of time. {drawn.source}"
     return Zone(
-        name=name, description=text, max_stay=drawn.expression, interrupts=deadline.interrupts, schedule=schedule
+        name=name,
+        description=text,
+        max_stay=drawn.expression,
+        interrupts=deadline.interrupts,
+        repeat_after=written(deadline.repeats.seconds).expression if deadline.repeats else None,
+        most_repeats=deadline.repeats.most if deadline.repeats else None,
+        schedule=schedule,
     )

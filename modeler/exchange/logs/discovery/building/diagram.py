@@ -12,9 +12,11 @@ from modeler.exchange.logs.discovery.building.deadlines import DeadlineZones
 from modeler.exchange.logs.discovery.building.distributions import CLOSELY
 from modeler.exchange.logs.discovery.building.flows import parted_at
 from modeler.exchange.logs.discovery.building.holding import release_on, with_acquire
+from modeler.exchange.logs.discovery.building.wip_limits import LimitZones
+from modeler.exchange.logs.discovery.building.zone_blocks import ZoneBlocks
 from modeler.exchange.logs.discovery.decisions import find_decisions
 from modeler.exchange.logs.discovery.delays import Delays
-from modeler.exchange.logs.discovery.graph import END, START, Node, anchor_of
+from modeler.exchange.logs.discovery.graph import END, START, Node
 from modeler.exchange.logs.log import Progress
 from modeler.model.elements.blocks import Activity, AnyBlock, Decide, Sink, Split, Unbatch
 from modeler.model.elements.collections import Batch, Join
@@ -41,7 +43,9 @@ class Diagram:
         self.source_name = context.names.take("Arrivals")
         self.blocks: list[AnyBlock] = []
         self.flows: list[Flow] = []
-        self.zones = DeadlineZones(context, self.blocks, self.flows)
+        zone_blocks = ZoneBlocks(context.names, self.blocks, self.flows)
+        self.limits = LimitZones(context, zone_blocks)
+        self.deadlines = DeadlineZones(context, zone_blocks, self.limits)
         self._lost: dict[str, str] = {}
         """The names of the sinks for lost cases, by their titles."""
         self._entries: dict[Node, str] = {}
@@ -49,9 +53,9 @@ class Diagram:
         nodes = list(self._decisions)
         for node in [*nodes[1:], END]:
             self._add_blocks(node)
-        for zone, deadline in self.zones.deadlines.items():
-            if (anchor := anchor_of(deadline)) in self._exits:
-                self._exits[anchor] = self.zones.add_entrance(zone, self._exits[anchor], self._entries)
+        for zone, deadline in self.deadlines.deadlines.items():
+            if (anchor := routes.anchor_of(deadline)) in self._exits:
+                self._exits[anchor] = self.deadlines.add_entrance(zone, self._exits[anchor], self._entries)
         for done, node in enumerate(nodes):
             progress(done / len(nodes))
             self._add_flows(node)
@@ -65,8 +69,7 @@ class Diagram:
         blocks: list[AnyBlock]
         match node.kind:
             case "activity":
-                zone = self.zones.left_at_start_of(node.number)
-                activity = replace(self._activities[node.number], leaves_zone=zone)
+                activity = replace(self._activities[node.number], leaves_zone=self._zone_left_at(node))
                 blocks = with_acquire(self._context, node.number, activity)
                 if isinstance(activity.collect, Batch):
                     blocks.append(Unbatch(name=take(f"After {activity.name}")))
@@ -83,6 +86,19 @@ class Diagram:
             self.blocks += blocks
             self._entries[node], self._exits[node] = blocks[0].name, blocks[-1].name
 
+    def _zone_left_at(self, node: Node) -> str | None:
+        """The zone that cases leave as their work at an activity starts."""
+        if node.kind != "activity":
+            return None
+        return self.deadlines.left_at_start_of(node.number) or self.limits.left_at_start_of(node)
+
+    def _through_zones(self, flow: Flow, source: Node, target: Node) -> Flow:
+        """The flow of an edge, or one that leads to it through the blocks by which cases leave and enter zones."""
+        if not self._routes.is_in_section(source):
+            flow = self.limits.with_entrance(flow, source, target)
+            flow = self.limits.with_exit(flow, [source], target, self._zone_left_at(target))
+        return self.deadlines.with_exits(flow, source, target)
+
     def _add_flows(self, node: Node) -> None:
         targets = self._decisions[node].targets
         if node.kind == "split":
@@ -95,7 +111,7 @@ class Diagram:
 
     def _add_timeout(self, node: Node, target: Node) -> None:
         to = self._sink_for_lost("Gave up") if target == END else self._entries[target]
-        self.flows.append(self.zones.with_exits(Flow(from_=self._entries[node], to=to, outlet="timeout"), node, target))
+        self.flows.append(self._through_zones(Flow(from_=self._entries[node], to=to, outlet="timeout"), node, target))
 
     def _sink_for_lost(self, title: str) -> str:
         if title not in self._lost:
@@ -122,7 +138,7 @@ class Diagram:
             text = f"Waiting that no busy pool or closed hour explains. {text}"
             flow = replace(flow, duration=duration, is_wait=self._context.found.log.has_durations, description=text)
             self._delayed += float(seconds.mean()) * len(self._routes.steps[source, target].cases)
-        flow = self.zones.with_exits(flow, source, target)
+        flow = self._through_zones(flow, source, target)
         if release := release_on(self._context, source, target):
             self.blocks.append(release)
         self.flows += parted_at(flow, release.name) if release else [flow]

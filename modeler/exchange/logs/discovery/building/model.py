@@ -34,7 +34,7 @@ def build_model(found: Findings, remarks: list[Remark], limits: Sequence[str], p
         run=run,
         blocks=(source, *diagram.blocks),
         flows=tuple(diagram.flows),
-        zones=tuple(diagram.zones.all),
+        zones=(*diagram.deadlines.all, *diagram.limits.all),
         resources=tuple(resources.all),
         schedules=tuple(context.schedules.all),
         tables=context.distributions.tables(),

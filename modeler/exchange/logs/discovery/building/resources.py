@@ -2,7 +2,7 @@
 
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.pauses import Pauses
-from modeler.exchange.logs.discovery.staffing import StaffedPool
+from modeler.exchange.logs.discovery.pool_behaviour import StaffedPool
 from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Failure, Resource
 from modeler.model.model import Model

@@ -20,6 +20,13 @@ def build_source(context: Context, name: str) -> tuple[Source, float]:
     if len(labels) > 1:
         context.assume("Source", name, f"each of the labels {', '.join(labels)} is drawn regardless of the others.")
     source = Source(name=name, labels=labels)
+    if limit := next((each for each in found.routes.limits if each.is_closed), None):
+        text = (
+            f"{limit.cases:,} cases are always in progress, as each begins when another ends. The log shows no other"
+            " limit on demand, so more staff means more cases."
+        )
+        context.assume("Source", name, text)
+        return replace(source, population=limit.cases), times.min() // 60 * 60
     arrivals = find_arrivals(times, found.common, found.log.has_dates)
     if isinstance(arrivals, Gaps):
         return _by_gaps(context, source, arrivals), times.min() // 60 * 60

@@ -15,7 +15,7 @@ _SELDOM, _OFTEN = 0.05, 0.3
 _IN_TURN, _FAVOURED, _RELATED = 0.9, 0.2, 0.15
 
 
-class Turns(NamedTuple):
+class EntryBounds(NamedTuple):
     """What the starts of work at one queue show about work with delays. Other work is called prompt."""
 
     delayed: frozenset[int]
@@ -38,9 +38,9 @@ class Turns(NamedTuple):
         return np.append(self.came_before, np.inf)[np.searchsorted(self.starts, starts, "right")]
 
 
-def find_turns(
+def find_entry_bounds(
     jobs: Jobs, ready: Floats, activity: Indexes, state: Occupancy, order: Order | None, tolerance: float
-) -> Turns | None:
+) -> EntryBounds | None:
     """None if they show nothing. `ready` is `jobs.enabled` by the clock, and `order` is what the queue's seems."""
     by_start = np.argsort(jobs.clock_start, kind="stable")
     jobs, ready, activity = jobs.only(by_start), ready[by_start], activity[by_start]
@@ -59,16 +59,20 @@ def find_turns(
     """For each job: whether prompt work was left waiting when it started."""
     if share(queued[is_delayed]) < _FAVOURED * share(queued[is_prompt]):
         # Prompt work goes first, and the rest in turn.
-        return Turns(delayed, order, start[is_delayed], np.maximum.accumulate(ready[is_delayed]), never[is_delayed])
+        return EntryBounds(
+            delayed, order, start[is_delayed], np.maximum.accumulate(ready[is_delayed]), never[is_delayed]
+        )
     if share(ready[is_prompt] < np.maximum.accumulate(ready[is_prompt]) - tolerance) > 1 - _IN_TURN:
         # In no plain order, delayed work queues no longer than nearly all prompt work does.
         longest = percentile(waits[is_queued], 90)
-        return Turns(delayed, order, start, jobs.calendar.clock(np.maximum(jobs.start - longest, 0), "left"), never)
+        return EntryBounds(
+            delayed, order, start, jobs.calendar.clock(np.maximum(jobs.start - longest, 0), "left"), never
+        )
     if _goes_first(jobs, ready, is_delayed, is_prompt):
         first = by_priorities(tuple((each, 1) for each in sorted(delayed)))
-        return Turns(delayed, first, start[is_prompt], start[is_prompt], never[is_prompt])
+        return EntryBounds(delayed, first, start[is_prompt], start[is_prompt], never[is_prompt])
     came_before = np.minimum.accumulate(np.where(is_prompt, ready, np.inf)[::-1])[::-1]
-    return Turns(delayed, None, start, np.maximum.accumulate(ready), came_before)
+    return EntryBounds(delayed, None, start, np.maximum.accumulate(ready), came_before)
 
 
 def _goes_first(jobs: Jobs, ready: Floats, is_delayed: Flags, is_prompt: Flags) -> bool:

@@ -1,0 +1,94 @@
+"""Finds how one pool works: its hours, units, changeovers, queue order and preemption."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.arrays import share
+from modeler.exchange.logs.discovery.attributes import Attributes
+from modeler.exchange.logs.discovery.calendars import Calendar
+from modeler.exchange.logs.discovery.capacity import Capacity, find_capacity, tolerance_for
+from modeler.exchange.logs.discovery.changeovers import Changeovers, find_changeovers
+from modeler.exchange.logs.discovery.jobs import Jobs
+from modeler.exchange.logs.discovery.pools import Pool
+from modeler.exchange.logs.discovery.preemption import Preemption, find_preemption
+from modeler.exchange.logs.discovery.priorities import Order, Waiting, find_order
+from modeler.exchange.logs.discovery.queue_entries import EntryBounds, find_entry_bounds
+from modeler.exchange.logs.discovery.shifts import Hours, find_hours, working_seconds
+from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
+
+
+class LoggedWork(NamedTuple):
+    """What is known of a log's work before its pools are looked at. The arrays have an entry for each piece."""
+
+    log: Log
+    is_job: Flags
+    """False for all but one member of each batch."""
+    enabled: Floats
+    """When it could have joined its queue."""
+    active: Floats
+    """For how many seconds it was under way and not suspended."""
+    common: Calendar
+    """When the process as a whole is at work."""
+    attributes: Attributes
+
+
+@dataclass(frozen=True)
+class StaffedPool:
+    """A pool, with how it works."""
+
+    pool: Pool
+    rows: Indexes
+    """The work of the log that it did, with one member of each batch."""
+    jobs: Jobs
+    """The same work, from the start of any changeover."""
+    work: Floats
+    """The seconds of work in each."""
+    hours: Hours
+    capacity: Capacity
+    changeovers: Changeovers | None
+    order: Order | None
+    entry_bounds: EntryBounds | None
+    preemption: Preemption | None
+    waits_for_opening: bool
+
+    @property
+    def is_resource(self) -> bool:
+        """False for work that names nobody and never queues, which needs no resource."""
+        return bool(self.pool.members) or self.capacity.is_limit
+
+
+def find_behaviour(pool: Pool, logged: LoggedWork, unqueued: list[int]) -> StaffedPool:
+    """`unqueued` has the activities whose work never joins the queue."""
+    log, attributes, is_named = logged.log, logged.attributes, bool(pool.members)
+    rows, person = pool.rows[logged.is_job[pool.rows]], pool.person[logged.is_job[pool.rows]]
+    since, start, end = logged.enabled[rows], log.start[rows], log.end[rows]
+    activity, case, is_suspended = log.activity[rows], log.case[rows], log.suspended[rows] > 0
+    hours = find_hours(since, start, end, logged.common) if log.has_dates else Hours()
+    work, calendar = np.minimum(working_seconds(hours, start, end), logged.active[rows]), hours.calendar
+    whole = Jobs.by_clock(since, start, end, person, calendar)
+    jobs = Jobs.by_clock(since, start, np.where(is_suspended, start + work, end), person, calendar)
+    tolerance = tolerance_for(jobs, log.resolution)
+    preemption = find_preemption(whole, activity, case, attributes, tolerance) if is_named else None
+    jobs = whole if preemption else jobs
+    changeovers = find_changeovers(jobs, work, activity, case, attributes, tolerance) if is_named else None
+    if changeovers and changeovers.times.is_in_work:
+        work = work - changeovers.times.seconds
+    elif changeovers:
+        jobs = jobs.begun_sooner(changeovers.times.seconds)
+    capacity = find_capacity(jobs, tolerance, is_named, preemption.job_levels if preemption else None)
+    if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
+        work = work * capacity.attention
+    order, bounds, queued, start = None, None, np.flatnonzero(~np.isin(activity, unqueued)), jobs.clock_start
+    if capacity.is_limit:
+        order = find_order(Waiting(since, start, activity, case, changeovers, queued), attributes)
+    if capacity.is_limit and not (capacity.has_absences or preemption) and (order is None or order.rule == "fifo"):
+        in_queue = jobs.only(queued), since[queued], activity[queued]
+        bounds = find_entry_bounds(*in_queue, capacity.occupancy, order, tolerance)
+        order = bounds.order if bounds else order
+    is_closed = ~calendar.contains(since)
+    waits_for_opening = share(start[is_closed] > since[is_closed]) > 0.5
+    return StaffedPool(
+        pool, rows, jobs, work, hours, capacity, changeovers, order, bounds, preemption, waits_for_opening
+    )
