@@ -133,6 +133,8 @@ ERRORS = [
     (branches({"chance": 1}, {"chance": 1}, "split"), "have no chance"),
     (branches({"when": True, "count": 2}, {}), "Only a flow from a split"),
     (zone(max_stay=1), '"expired" outlet'),
+    (zone(repeat_after=1), "does not interrupt can repeat"),
+    (zone(most_repeats=1), "after how long"),
     (zone(constraints=[{"subset": "All", "limit": 1}]), 'no subset "All"'),
     (zone(subsets=[{"name": "A"}], constraints=[{"subset": "A", "calculation": "L", "limit": 1}]), "no calculation"),
     (zone(subsets=[{"name": "A"}, {"name": "A"}]), "there twice"),

@@ -105,9 +105,9 @@ class _DeadlineTest:
         self.is_timed = (self.anchor >= log.firsts[log.case]) & (~self.is_anchor | is_arrival)
         if branch := next((each for each in branches if timing.after and timing.after <= each), None):
             self.is_timed &= np.isin(log.activity, [*branch, step])  # Other branches go on regardless.
-        ends = np.where(self.is_anchor, log.end, -np.inf)
+        ends = np.where(self.is_anchor, log.end, log.start.min())
         latest_end = np.maximum(highest_before(log.case, ends), ends)
-        self.began = log.arrivals[log.case] if is_arrival else np.where(self.is_timed, latest_end, log.start)
+        self.began = log.arrivals[log.case] if is_arrival else latest_end
         start, end = (timing.calendar.working(each) - timing.counted_from(self.began) for each in (log.start, log.end))
         rows = rows[self.is_timed[rows]]
         usual = timing.usual_times(log.case[rows], start[rows])[timing.kinds(log.case)]

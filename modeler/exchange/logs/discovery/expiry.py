@@ -46,6 +46,8 @@ class _ExpiredCases:
             is_cut = np.isin(steps.rows, self._deadline.rows)
             is_waiting = is_cut & self._has_done(source)[steps.cases]
             self._share_out(source, steps.cases[is_waiting], routes.ready[steps.rows[is_waiting]])
+        elif target == self._step and source.kind == "activity" and source.number in self._deadline.until_end:
+            is_cut = np.isin(steps.rows, self._deadline.rows)  # They would have ended after this work.
         elif target.kind == "join" and source.kind == "activity" and source.number in self._cut_after:
             is_cut = self._ran_out[steps.cases] >= log.end[steps.rows]
             self._share_out(source, steps.cases[is_cut], log.end[steps.rows[is_cut]])

@@ -8,7 +8,7 @@ import networkx as nx
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import latest_up_to, percentile, run_starts, share, under_way
-from modeler.exchange.logs.discovery.calendars import SLOT
+from modeler.exchange.logs.discovery.calendars import DAY, SLOT
 from modeler.exchange.logs.log import NOBODY, TOGETHER, Flags, Floats, Indexes, Log
 
 _MOST_SEARCHED, _MOST_PAIRS, _FEWEST = 30_000, 6, 20
@@ -17,6 +17,8 @@ _AT_ONCE = 0.005
 _OFTEN, _FAR_COMMONER = 0.1, 5
 """Of the cases that enter at the limit, at least this share do so as another leaves, and so much more than below it."""
 _RARE, _VARIED, _ALWAYS_FULL = 0.02, 0.05, 0.97
+_PLAINER = 0.98
+"""Of two parts with about as much evidence, the one with fewer activities is taken."""
 
 
 class WipLimit(NamedTuple):
@@ -77,7 +79,7 @@ def find_wip_limits(log: Log, sections: list[list[int]]) -> list[WipLimit]:
         )
         tested += filter(None, (search.test(part, until_next_start) for part in dict.fromkeys(parts)))
     found: list[WipLimit] = []
-    for _, limit in sorted(tested, key=lambda each: -each[0]):
+    for _, limit in sorted(tested, key=lambda each: -each[0] * _PLAINER ** len(each[1].activities)):
         found += [limit] * all(limit.activities.isdisjoint(other.activities) for other in found)
     return found
 
@@ -88,23 +90,29 @@ class _LimitSearch:
     def __init__(self, log: Log) -> None:
         self._log, lengths = log, log.end - log.start
         self._tolerance = max(_AT_ONCE * percentile(lengths[lengths > 0], 50), log.resolution / 2, 0.002)
-        freed = latest_up_to(_teams(log)[log.activity], np.where(lengths > 0, log.end, -np.inf), log.due + 1e-3)
+        freed = latest_up_to(_teams(log)[log.activity], np.where(lengths > 0, log.end, log.due.min() - DAY), log.due + 1e-3)
         self._is_handover = log.due - freed <= self._tolerance
         """For each piece of work: whether the resources that do it had just ended other work."""
 
     def parts(self, until_next_start: bool) -> Iterator[frozenset[int]]:
-        """The activities from one that often begins as another case leaves one, up to that one, and unions of those."""
+        """The activities from one that often begins as another case leaves one, up to that one, and unions of those.
+
+        Then the whole process, with its first step and without.
+        """
         log = self._log
         leaver = self._just_before(_leaving_times(log, until_next_start), log.due, log.case, log.case)
-        at = (leaver >= 0) & ~self._is_handover
-        pairs = Counter(zip(log.activity[at].tolist(), log.activity[leaver[at]].tolist(), strict=True))
-        parts = {pair: self._between(*pair) for pair, count in pairs.most_common(_MOST_PAIRS) if count >= _FEWEST / 2}
-        parts = {pair: part for pair, part in parts.items() if part}
+        parts: dict[tuple[int, int], frozenset[int]] = {}
+        for at in (~self._is_handover, self._is_handover & (log.activity != log.activity[leaver])):
+            rows = np.flatnonzero(at & (leaver >= 0))
+            pairs = Counter(zip(log.activity[rows].tolist(), log.activity[leaver[rows]].tolist(), strict=True))
+            for pair, count in pairs.most_common(_MOST_PAIRS):
+                if count >= _FEWEST / 2 and (part := self._between(*pair)):
+                    parts[pair] = part
         yield from parts.values()
         for first, _ in parts:
             yield frozenset[int]().union(*(part for pair, part in parts.items() if pair[0] == first))
-        yield frozenset(log.activity[log.end > log.start].tolist()).union(*parts.values())
-        yield frozenset(log.activity.tolist())
+        yield (everything := frozenset(log.activity.tolist()))
+        yield everything - {int(np.bincount(log.activity[log.firsts]).argmax())} or everything
 
     def _just_before(self, leaves: Floats, enters: Floats, leavers: Indexes, entrants: Indexes) -> Indexes:
         """For each entry: the index of another case's departure that it follows at once, or -1."""
@@ -129,9 +137,10 @@ class _LimitSearch:
         content = under_way(stays.enters, np.maximum(stays.leaves - 1e-3, stays.enters), stays.enters)
         most, is_handover = int(percentile(content, 99.5)), self._is_handover[stays.firsts]
         follows: Flags = self._just_before(stays.leaves, stays.enters, cases, cases) >= 0
-        start, end = log.start[stays.rows], log.end[stays.rows]
-        # Busy resources cannot be the reason for a limit that is higher than all the work that they ever had in hand.
-        counts = ~is_handover | (most > under_way(start, end - 1e-3, start).max() and not until_next_start)
+        is_named = log.resource[stays.rows] != NOBODY
+        start, end = (times[stays.rows[is_named | ~is_named.any()]] for times in (log.start, log.end))
+        # Busy resources cannot explain a content that is higher than all the work that they ever had in hand.
+        counts = ~is_handover | ((content > under_way(start, end - 1e-3, start).max()) & (not until_next_start))
         at_limit, below = (follows[counts & flags] for flags in (content == most, content < most))
         if not most or at_limit.sum() < _FEWEST or share(at_limit) < max(_OFTEN, _FAR_COMMONER * share(below)):
             return None

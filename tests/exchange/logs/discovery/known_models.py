@@ -2,6 +2,7 @@
 
 import csv
 from itertools import pairwise
+from pathlib import Path
 
 import modeler
 from modeler.exchange.logs.discovery import discover
@@ -58,3 +59,10 @@ def mean_minutes(model, expression):
 
 def hours_of(model, element):
     return [(list(shift.days), shift.from_, shift.to) for shift in model.by_name[element.schedule].weekly]
+
+
+def cycle_minutes(model, replications=4):
+    """Of a `Study` or a `Model`."""
+    model = model if isinstance(model, modeler.Study) else modeler.Study(model, Path())
+    statistics = model.changed(replications=replications).run().statistics
+    return statistics["cases"]["cycle_time"]["mean"] * model.model.unit_seconds / 60

@@ -176,3 +176,37 @@ def test_a_sample_check_late_on_a_regular_line_is_no_reminder(tmp_path):
     flows = [("In", "Weld"), ("Weld", "Cool"), ("Cool", "Scan", {"chance": 12, "duration": "normal(3, 0.1)"})]
     flows += [("Cool", "Pack", {"chance": 88}), ("Scan", "Pack"), ("Pack", "Out")]
     assert not rediscovered(study(blocks, flows, resources=[{"name": "Packer"}]), tmp_path).zones
+
+
+def loans(zone, begins):
+    """After a credit check and a request for papers, side by side, an offer is made. The zone is around one part."""
+    enter, leave = ({"kind": f"{way}_zone", "name": way, "zone": "In time"} for way in ("enter", "exit"))
+    blocks = [source("exponential(10)", 4000), activity("Receive", 0.01), {"kind": "split", "name": "Both"}, enter]
+    blocks += [activity("Check", "gamma(2, 20)"), activity("Ask", "gamma(2, 5)"), leave, activity("Lapse", 0.01)]
+    blocks += [activity("Read", "gamma(2, 9)", "Clerk"), activity("Join", 0, collect={"type": "join"})]
+    blocks += [activity("Offer", "gamma(2, 9)", "Assessor")]
+    ways = {"branch": "Ask enter Read exit Join Offer Out", "join": "Ask Read Join enter Offer exit Out"}[begins]
+    flows = [*pairwise(["In", "Receive", "Both", *ways.split()]), ("Both", "Check"), ("Check", "Join")]
+    rejoins = begins == "branch" and zone.get("interrupts", True)
+    flows += [("enter", "Lapse", {"outlet": "expired"}), ("Lapse", "Join" if rejoins else "Out")]
+    staff = [{"name": name, "units": 2} for name in ("Clerk", "Assessor")]
+    return study(blocks, flows, resources=staff, zones=[{"name": "In time", "max_stay": 50, **zone}])
+
+
+@pytest.mark.parametrize("begins", ["join", "branch"])
+@pytest.mark.parametrize("interrupts", [True, False])
+def test_a_time_that_runs_from_the_end_of_parallel_work_or_within_it(tmp_path, begins, interrupts):
+    true = loans({"interrupts": interrupts}, begins)
+    model = rediscovered(true, tmp_path)
+    assert [(mean_minutes(model, zone.max_stay), zone.interrupts) for zone in model.zones] == [(50, interrupts)]
+    pool = "Clerk" if begins == "branch" else "Assessor"
+    for units in (2, 3):
+        theirs, ours = (lapsed_share(with_units(each, pool, units)) for each in (true, modeler.Study(model, Path())))
+        assert ours == pytest.approx(theirs, rel=0.2, abs=0.015)
+
+
+@pytest.mark.parametrize("most", [None, 2])
+def test_a_reminder_that_repeats(tmp_path, most):
+    true = loans({"interrupts": False, "repeat_after": 20, "most_repeats": most}, "join")
+    (zone,) = (model := rediscovered(true, tmp_path)).zones
+    assert (mean_minutes(model, zone.repeat_after), zone.most_repeats) == (20, most)

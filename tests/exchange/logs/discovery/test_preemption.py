@@ -1,0 +1,107 @@
+"""Work that interrupts other work, found again from a known model's log."""
+
+import csv
+import random
+from datetime import datetime, timedelta
+from pathlib import Path
+
+import pytest
+
+import modeler
+from modeler.exchange.logs.discovery import discover
+from modeler.exchange.logs.events import load_log
+from tests.exchange.logs.discovery.known_models import (
+    activity,
+    cycle_minutes,
+    mean_minutes,
+    rediscovered,
+    source,
+    study,
+    with_units,
+)
+
+
+def repairs(units, **urgency):
+    labels = {"kind": 'discrete("Outage", 1, "Fault", 2, "Request", 5)'}
+    blocks = [source(f"exponential({38 / units})", 4000, labels=labels), activity("Report", 0.01)]
+    return study([*blocks, activity("Repair", "gamma(3, 10)", "Crew", **urgency)], resources=[crew(units)])
+
+
+def crew(units):
+    return {"name": "Crew", "units": units}
+
+
+def minutes_by_kind(model):
+    data = (model if isinstance(model, modeler.Study) else modeler.Study(model, Path())).to_data()
+    built = modeler.build(data | {"statistics_by": ["kind"]}).changed(replications=4)
+    groups = built.run().statistics["by"]["kind"]
+    return {kind: each["cases"]["cycle_time"]["mean"] * built.model.unit_seconds / 60 for kind, each in groups.items()}
+
+
+@pytest.mark.parametrize("units", [1, 3])
+@pytest.mark.parametrize(
+    "urgency",
+    [
+        {"priority": 'kind = "Outage"', "preempt": 'kind = "Outage"'},
+        {"priority": 'if(kind = "Outage", 2, kind = "Fault")', "preempt": 'kind != "Request"'},
+        {"priority": 'if(kind = "Outage", 2, kind = "Fault")', "preempt": 'kind = "Outage"'},
+    ],
+)
+def test_each_kind_of_case_takes_as_long_as_it_did(tmp_path, units, urgency):
+    true = repairs(units, **urgency)
+    model = rediscovered(true, tmp_path)
+    assert [each.units for each in model.resources] == [units]
+    assert minutes_by_kind(model) == pytest.approx(minutes_by_kind(true), rel=0.15)
+
+
+def test_priorities_alone_are_no_preemption(tmp_path):
+    model = rediscovered(repairs(2, priority='kind = "Outage"'), tmp_path)
+    assert model.by_name["Repair"].preempt is None
+
+
+def test_an_activity_that_interrupts_another(tmp_path):
+    blocks = [source("exponential(14)", 4000), activity("Receive", 0.01), activity("Draft", "gamma(4, 5)", "Crew")]
+    blocks += [activity("Wait", "exponential(200)"), activity("Call", "gamma(4, 1)", "Crew", priority=1, preempt=True)]
+    true = study(blocks, resources=[crew(2)])
+    model = rediscovered(true, tmp_path)
+    assert (model.by_name["Draft"].preempt, model.by_name["Call"].preempt) == (None, True)
+    lengths = [mean_minutes(model, model.by_name[name].duration) for name in ("Draft", "Call")]
+    assert lengths == pytest.approx([20, 4], rel=0.05)
+    found = modeler.Study(model, Path())
+    gains = [cycle_minutes(each) - cycle_minutes(with_units(each, "Crew", 3)) for each in (true, found)]
+    assert gains[1] == pytest.approx(gains[0], rel=0.25)
+
+
+def lifecycle_rows(cases):
+    """One technician, whom urgent cases call away. The log has a row for each transition."""
+    draw, rows, stack, now, came = random.Random(1), [], [], 0.0, 0.0
+    for case in [*range(cases), None]:
+        came = came + draw.expovariate(1 / 40) if case is not None else float("inf")
+        while stack and now + stack[0]["left"] <= came:
+            now += (done := stack.pop(0))["left"]
+            rows.append((done, "Repair", "complete", now))
+            rows += [(each, "Repair", "resume" if each.setdefault("at", now) < now else "start", now) for each in stack[:1]]
+        if case is None:
+            return rows
+        for each in stack[:1]:
+            each["left"] -= came - now
+        now, new = came, {"case": case, "urgent": draw.random() < 0.25, "left": draw.gammavariate(3, 10)}
+        rows.append((new, "Report", "complete", now))
+        place = sum(each["urgent"] for each in stack) if new["urgent"] else len(stack)
+        if not place:
+            rows += [(each, "Repair", "suspend", now) for each in stack[:1]] + [(new, "Repair", "start", now)]
+            new["at"] = now
+        stack.insert(place, new)
+
+
+def test_work_that_was_suspended_for_other_work_has_no_outside_delay(tmp_path):
+    with (tmp_path / "log.csv").open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["case", "activity", "lifecycle", "timestamp", "resource", "urgent"])
+        for job, step, transition, minutes in lifecycle_rows(3000):
+            time = datetime(2024, 1, 1) + timedelta(minutes=minutes)
+            writer.writerow([job["case"], step, transition, time, "Tech" * (step == "Repair"), "NY"[job["urgent"]]])
+    model = discover(load_log(tmp_path / "log.csv")[0]).model
+    assert model.by_name["Repair"].preempt == 'urgent = "Y"'
+    assert mean_minutes(model, model.by_name["Repair"].duration) == pytest.approx(30, rel=0.04)
+    assert not any(flow.duration for flow in model.flows)
