@@ -31,6 +31,20 @@ def office() -> Model:
     return from_data({"format": 1, "blocks": blocks, "flows": flows, "resources": resources})
 
 
+def backlog() -> Model:
+    """A long queue whose order keeps changing, which is searched by an index."""
+    labels = {"product": "randint(1, 12)", "due": "now() + uniform(50, 900)", "work": "uniform(1, 3)"}
+    work = {"duration": "work", "resources": [{"resource": "Machine"}], "setup": {"by": "product", "duration": 2}}
+    blocks = [
+        {"kind": "source", "name": "Orders", "population": 400, "labels": labels},
+        {"kind": "activity", "name": "Make", **work},
+        {"kind": "sink", "name": "Done"},
+    ]
+    flows = [{"from": "Orders", "to": "Make"}, {"from": "Make", "to": "Done"}]
+    machine = {"name": "Machine", "queue": "ORDER BY product = previous DESC, (due - now()) / work"}
+    return from_data({"format": 1, "run": {"until": 1}, "blocks": blocks, "flows": flows, "resources": [machine]})
+
+
 def train(model: Model, steps: int) -> None:
     snapshot = take_snapshot(replace(model, run=replace(model.run, until=1e8)), EXAMPLES)
     for charted in (False, True):
@@ -43,5 +57,6 @@ if __name__ == "__main__":
     for path in sorted(EXAMPLES.glob("*.pflow")):
         train(load(path), STEPS)
     train(office(), 40 * STEPS)
+    train(backlog(), STEPS // 2)
     for has_minimum_runs in (False, True):
         train(from_data(factory(has_minimum_runs)), 5 * STEPS)

@@ -81,6 +81,7 @@ class RunOut:
         self._last_case = run.cases.cases_made
         self._former_stock: set[int] = set()
         """The cases that later ones have taken from stock. To wait for them would use up the whole stock."""
+        self._last_activation = ENDLESS
         self._unfinished = 0
         self._cut_short: dict[Tally, int] = {}
         """How many observations of each tally are of something that was not over."""
@@ -103,6 +104,9 @@ class RunOut:
         self._run.registry.period.is_exclusive = True
         if (breakdown := self._run.registry.periods) is not None:
             breakdown.stop()
+        if not self._run.model.run.run_out:
+            self._give_up('They are not followed, since "Follow open cases" is off.', "by")
+            return
         try:
             stop = self._run.stop_condition
             if not lets_cases_finish(self._run.model) or (stop and stop.met):
@@ -150,7 +154,9 @@ class RunOut:
                 return
             if self.open_cases < left:
                 left, last_ending = self.open_cases, kernel.fired
-            drain.last_activation = min(_LONGEST * own, last_ending + _LONGEST_GAP * own) + _SPARE_ACTIVATIONS
+            drain.last_activation = self._last_activation = (
+                min(_LONGEST * own, last_ending + _LONGEST_GAP * own) + _SPARE_ACTIVATIONS
+            )
             fired = kernel.fired + max(_ACTIVATIONS_PER_LOOK, kernel.event_list.size, kernel.fired // 1000)
             while (status := kernel.advance_for(seconds, ENDLESS // 2, ENDLESS, fired)) != FINISHED:
                 if perf_counter() >= pause:
@@ -166,7 +172,7 @@ class RunOut:
             return True
         return time_will_help(PausedRun(self._run, False))
 
-    def _give_up(self, error: str = "") -> None:
+    def _give_up(self, reason: str = "", when: str = "even after") -> None:
         """Ends the open cases where they are, so that each tally gets what they have come to so far. Stock is left."""
         run, kernel, paused = self._run, self._run.kernel, PausedRun(self._run, False)
         kernel.tokens.stop_reuse()
@@ -185,12 +191,14 @@ class RunOut:
         if not count:
             return
         cases = "1 case does" if count == 1 else f"{count:,} cases do"
-        cause = error or _whereabouts(paused, tokens)
-        if not error and run.model.run.drain and run.features.needs_later_arrivals:
+        cause = reason or _whereabouts(paused, tokens)
+        if not reason and kernel.fired >= self._last_activation:
+            cause = f"They were followed only as far as a run of this length allows. {cause}"
+        if not reason and run.model.run.drain and run.features.needs_later_arrivals:
             cause += ' If they wait for later arrivals, set "Go short after" on their batch, or switch off'
             cause += ' "Let cases finish".'
         self.warnings.append(
-            f'{cases} not finish even after the end time, so their times are only "at least". {cause}'.strip()
+            f'{cases} not finish {when} the end time, so their times are only "at least". {cause}'.strip()
         )
         counts = {tally: tally.count() for tally in run.registry.all_tallies()}
         with suppress(RunError):

@@ -309,6 +309,18 @@ def test_a_reminder_cannot_repeat_in_no_time():
         end_times(reminded(11, repeat_after="now() - 4"))
 
 
+def test_the_same_unit_is_remembered_for_each_resource():
+    """The first token takes unit 1 of each. The second gets unit 2 of each, and keeps to it once unit 1 is free."""
+    lens = {"resource": "tool", "as": "lens", "same_as": "lens"}
+    way = [arrivals(0, 0, slow=[0, 1])]
+    for step, tool in enumerate("ABAB"):
+        way += [assign(f"Go {step}", tool=f'"{tool}"'), activity(f"Step {step}", f"1 + 9 * slow * ({step} = 1)", lens)]
+        way += [block("record", f"Note {step}", tallies={f"unit {step}": "lens.number"})]
+    data = model([*way, sink()], resources=[{"name": name, "units": 2} for name in "AB"])
+    assert figures(data, "resources.A.input", "resources.B.input") == [4, 4]
+    assert figures(data, *(f"tallies.unit {step}.mean" for step in range(4))) == [1.5] * 4
+
+
 def test_three_business_days():
     week = {"name": "S", "weekly": [{"days": ["mon", "tue", "wed", "thu", "fri"], "from": "00:00", "to": "00:00"}]}
     data = model([arrivals(0, 2, 3.5, 5), activity("Wait", 3, schedule="S"), sink()], time_unit="days")

@@ -241,3 +241,19 @@ def test_a_drain_that_strands_a_short_batch_says_what_to_do():
 
     assert 'set "Go short after" on their batch, or switch off "Let cases finish"' in warnings()[-1]
     assert warnings(max_wait=9) == []
+
+
+def test_open_cases_that_are_not_followed_count_with_their_times_so_far():
+    data = line(arrivals(0, 1), activity("Work", "token.id * 3"), until=5, run={"run_out": False})
+    assert of_all(data, "cases.cycle_time.mean", "cases.cycle_time.unfinished") == [3.5, 1]
+    assert results(data).warnings == [
+        '1 case does not finish by the end time, so their times are only "at least".'
+        ' They are not followed, since "Follow open cases" is off.'
+    ]
+
+
+def test_a_case_that_outlasts_the_run_out_is_not_said_to_be_stuck():
+    steps = arrivals(0), activity("Work", 1), block("decide", "Again?")
+    flows = [flow("Again?", "Work", when="now() < 1e7"), flow("Again?", "Out")]
+    (warning,) = results(model(list(steps), [sink()], flows=flows, run={"until": 2})).warnings
+    assert "followed only as far as a run of this length allows" in warning

@@ -10,8 +10,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from modeler.engine.building.conditions import ConditionSplitter
+from modeler.engine.building.entry_values import EntryValues
 from modeler.engine.building.expression_compiler import ASKER, Compiler
 from modeler.engine.building.movement import source_labels, with_rule
+from modeler.engine.building.sort_keys import KeySplitter
 from modeler.engine.building.terms import without_common_terms
 from modeler.engine.errors import Site
 from modeler.engine.evaluation.computed_names import NameChoice, NameIndex
@@ -229,9 +231,18 @@ class BuildContext(Struct, frozen=True):
             for index in range(len(discipline.keys))
         )
         keys = [self._sort_key(key, next(sites), special) for key in discipline.keys]
-        return Discipline(
-            self.run.kernel.entries, keys, [key.descending for key in discipline.keys], discipline.last_first
-        )
+        descending = [key.descending for key in discipline.keys]
+        made = Discipline(self.run.kernel.entries, keys, descending, discipline.last_first)
+        live = [key.tree if formula.live else None for key, formula in zip(discipline.keys, keys, strict=True)]
+        if made.live and not any(self._may_be_relabelled(tree) for tree in live if tree):
+            values = EntryValues(lambda: Compiler(self.run, self.site(name), special), special)
+            made.plan = lambda: KeySplitter(values).live_keys(live)
+        return made
+
+    def _may_be_relabelled(self, tree: Tree) -> bool:
+        """Whether it reads a label that another token can set."""
+        usage = usage_of(tree)
+        return not self.run.features.set_by_others.isdisjoint((*usage.names, *usage.item_names, *usage.labels))
 
     def _sort_key(self, key: SortKey, site: Site, special: Mapping[str, Node]) -> Formula:
         def compiled(tree: Tree) -> Formula:
@@ -240,8 +251,8 @@ class BuildContext(Struct, frozen=True):
         formula = compiled(key.tree)
         if not formula.live or (fixed := without_common_terms(key.tree, compiled)) is None:
             return formula
-        formula, usage = compiled(fixed), usage_of(fixed)
-        if not self.run.features.set_by_others.isdisjoint((*usage.names, *usage.item_names, *usage.labels)):
+        formula = compiled(fixed)
+        if self._may_be_relabelled(fixed):
             formula.signals, formula.live = [self.run.kernel.relabelled], True
         return formula
 

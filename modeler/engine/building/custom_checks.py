@@ -5,7 +5,8 @@ from functools import reduce
 from msgspec.structs import replace
 
 from modeler.engine.building.build_context import BuildContext
-from modeler.engine.building.conditions import ConditionSplitter, mentions
+from modeler.engine.building.conditions import ConditionSplitter
+from modeler.engine.building.entry_values import mentions
 from modeler.engine.evaluation.containers import Slot
 from modeler.engine.queues.search.conditions import Alternative
 from modeler.engine.queues.search.expressions import ExpressionCondition

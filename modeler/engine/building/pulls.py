@@ -8,7 +8,7 @@ from modeler.engine.blocks.stores.pull import Pull
 from modeler.engine.blocks.stores.selection import Selection
 from modeler.engine.blocks.stores.store import Store
 from modeler.engine.building.build_context import BuildContext
-from modeler.engine.building.conditions import reads_token_at_hand
+from modeler.engine.building.entry_values import reads_token_at_hand
 from modeler.engine.building.expression_compiler import Compiler
 from modeler.engine.building.run_context import RunContext
 from modeler.engine.evaluation.computed_names import NameChoice, NameIndex

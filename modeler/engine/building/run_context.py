@@ -181,8 +181,9 @@ class RunContext:
         return self._once("previous", name, lambda: Variable("previous", self.kernel, Level(1.0, 0.0), ""))
 
     def memory(self, name: str) -> UnitMemory:
-        # No label's name can hold a bracket, so the hidden one clashes with none.
-        return self._once("memory", name, lambda: UnitMemory(self.label(name), self.label(f"[{name}]"), self.units))
+        # No label's name can hold a bracket, so the hidden ones clash with none.
+        labels = self.label(name), self.label(f"[{name}]"), self.label(f"[{name}, earlier]")
+        return self._once("memory", name, lambda: UnitMemory(*labels, self.units))
 
     def figure(self, scale: float) -> GroupedTally:
         return GroupedTally(self.registry, scale, self.groupings)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import TYPE_CHECKING, Final, final
 
 from librt.vecs import vec
@@ -13,6 +14,7 @@ from modeler.engine.tokens.token import Token
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.formula import Formula
+    from modeler.engine.queues.search.order_index import LiveKeys
 
 
 @final
@@ -26,6 +28,9 @@ class Discipline:
         self.live = any(key.live for key in keys)
         """Whether a key reads something that can change, so that the keys are evaluated again at each test."""
         self.formulas: Final = keys
+        self.live_places: Final = vec[i64]([index for index, key in enumerate(keys) if key.live])
+        self.plan: Callable[[], LiveKeys | None] | None = None
+        self.planned: LiveKeys | None = None
         self.signals: Final = vec[Signal]([signal for key in keys for signal in key.signals])
         self.reads_clock = any(key.reads_clock for key in keys)
         for signal in self.signals:
@@ -66,12 +71,41 @@ class Discipline:
 
     def evaluate_again(self, entry: QueueEntry) -> None:
         """Brings up to date those of the entry's keys that are live."""
-        for index in range(len(self.leading)):
-            if self.leading[index].live:
-                self._evaluate_leading(entry, index)
-        for index in range(len(self.others)):
-            if self.others[index].live and entry.keys is not None:
-                self._evaluate_other(entry.keys, index, entry.token)
+        for index in self.live_places:
+            self.evaluate_key(entry, index)
+
+    def evaluate_key(self, entry: QueueEntry, index: i64) -> None:
+        if index < len(self.leading):
+            self._evaluate_leading(entry, index)
+        elif entry.keys is not None:
+            self._evaluate_other(entry.keys, index - len(self.leading), entry.token)
+
+    def set_best_key(self, entry: QueueEntry, index: i64, low: float, high: float) -> None:
+        """Gives one of the entry's keys whichever of two numbers goes first."""
+        if index < len(self.leading):
+            entry.set_leading_key(index, low if self.leading_signs[index] > 0.0 else -high)
+        elif entry.keys is not None:
+            place = index - len(self.leading)
+            entry.keys.numbers[place] = low if self.signs[place] > 0.0 else -high
+
+    def without_live_keys(self, entry: QueueEntry) -> QueueEntry:
+        """Returns a twin of the entry in which they are 0."""
+        twin = self.entries.twin(entry)
+        for index in self.live_places:
+            self.set_best_key(twin, index, 0.0, 0.0)
+        return twin
+
+    def as_now(self, entry: QueueEntry) -> QueueEntry:
+        """Returns a twin of the entry whose keys are up to date."""
+        twin = self.entries.twin(entry)
+        self.evaluate_again(twin)
+        return twin
+
+    def live_keys(self) -> LiveKeys | None:
+        """What an index of a long queue needs, if there can be one."""
+        if self.plan is not None:
+            self.planned, self.plan = self.plan(), None
+        return self.planned
 
     def _evaluate_leading(self, entry: QueueEntry, index: i64) -> None:
         entry.set_leading_key(index, self.leading_signs[index] * self.leading[index].number(entry.token))

@@ -154,7 +154,7 @@ class EntryFactory:
     def twin(self, entry: QueueEntry) -> QueueEntry:
         """Returns a new entry for the same token and position, for another queue with the same discipline."""
         twin = self.issue(entry.token, entry.rank, entry.serial)
-        twin.key, twin.second_key = entry.key, entry.second_key
+        twin.key, twin.second_key, twin.interrupted = entry.key, entry.second_key, entry.interrupted
         twin.keys = None if entry.keys is None else SortKeys(entry.keys.numbers[:], entry.keys.texts)
         return twin
 

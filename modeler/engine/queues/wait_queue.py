@@ -10,12 +10,17 @@ from mypy_extensions import i64
 from modeler.engine.queues import tree
 from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.queues.entries import QueueEntry
+from modeler.engine.queues.search.order_index import OrderIndex
 from modeler.engine.queues.tree_index import TreeIndex
 from modeler.engine.tokens.token import Token
 
 _LONG_WALK: Final = 48
 _SHORT_QUEUE: Final = 16
 _VERY_LONG_QUEUE: Final = 4096
+_UNSORTED: Final = -1
+
+SHORT_SORT = 48
+"""Sorting a queue of no more entries than this again is as quick as finding its first by an index."""
 
 
 class WaitQueue:
@@ -30,11 +35,15 @@ class WaitQueue:
         self.last: QueueEntry | None = None
         self.size: i64 = 0
         self.root: QueueEntry | None = None
+        self.order_index: OrderIndex | None = None
         self.tree_index: TreeIndex | None = None
+        self.short_sort: i64 = SHORT_SORT
         self.sorted_at: i64 = 0
-        """The value of `Discipline.changes` when the queue was last sorted."""
+        """The value of `Discipline.changes` when the queue was last sorted. `_UNSORTED` if only its first is right."""
 
     def add(self, entry: QueueEntry) -> None:
+        if self.order_index is not None:
+            self.order_index.add(entry)
         entry.queue = self
         self.size += 1
         if self.last is None:
@@ -87,6 +96,13 @@ class WaitQueue:
         return tree.predecessor(self._build_tree(), entry)
 
     def remove(self, entry: QueueEntry) -> None:
+        if self.order_index is not None:
+            self.order_index.remove(entry)
+            if 2 * self.size <= self.short_sort or self.size == 1:
+                self.order_index = None
+        self._unlink(entry)
+
+    def _unlink(self, entry: QueueEntry) -> None:
         if self.root is not None:
             tree.detach(self, entry)
         if entry.previous is None:
@@ -110,6 +126,8 @@ class WaitQueue:
 
     def find(self, after: QueueEntry | None, room: i64, other_room: i64) -> QueueEntry | None:
         """Returns the first entry whose needs fit the rooms, searching behind `after`, or from the front if None."""
+        if self.sorted_at == _UNSORTED and self._needs_order(after, room, other_room):
+            self._sort()
         entry = self.first if after is None else after.next
         walked: i64 = 0
         while entry is not None and (entry.need > room or entry.other_need > other_room):
@@ -121,21 +139,55 @@ class WaitQueue:
             entry = entry.next
         return entry
 
+    def _needs_order(self, after: QueueEntry | None, room: i64, other_room: i64) -> bool:
+        """Whether a search has to look past the first entry, and may find one there."""
+        first = self.first
+        if first is None or (after is None and first.need <= room and first.other_need <= other_room):
+            return False
+        root = self.root or self._build_tree()
+        return root.least <= room and root.other_least <= other_room
+
+    def refresh_first(self) -> None:
+        """As `refresh`, for those who read only `first` or use `find`. A long queue just gets the right first."""
+        if not self.discipline.live:
+            return
+        if self.order_index is None and self.size > self.short_sort:
+            self._build_order_index()
+        if self.order_index is None:
+            self.refresh()
+            return
+        best = self.order_index.first()
+        self.discipline.evaluate_again(best)
+        self.sorted_at = _UNSORTED
+        if best is not self.first:
+            self._unlink(best)
+            best.queue = self
+            self.size += 1
+            self._insert(best, None)
+
+    def _build_order_index(self) -> None:
+        keys = self.discipline.live_keys()
+        if keys is not None:
+            self.order_index = index = OrderIndex(self.discipline, keys)
+            for entry in self.entries(self.size):
+                index.add(entry)
+
     def refresh(self) -> None:
         """Sorts the queue again if its keys are live and may have changed. Call it before each test."""
         if self.discipline.live and (self.discipline.reads_clock or self.discipline.changes() != self.sorted_at):
             self._sort()
 
     def _sort(self) -> None:
-        self.sorted_at = self.discipline.changes()
-        if not self._is_in_order_now():
-            entries = vec[QueueEntry](capacity=self.size)
+        was_unsorted, self.sorted_at = self.sorted_at == _UNSORTED, self.discipline.changes()
+        if not self._is_in_order_now() or was_unsorted:
+            entries, index, self.order_index = vec[QueueEntry](capacity=self.size), self.order_index, None
             self._drop_tree()
             while (first := self.first) is not None:
                 entries = append(entries, first)
                 self.remove(first)
             for entry in entries:
                 self.add(entry)
+            self.order_index = index
 
     def _is_in_order_now(self) -> bool:
         in_order = True
@@ -165,6 +217,9 @@ class WaitQueue:
 
     def count_before(self, entry: QueueEntry) -> i64:
         """Counts the entries that precede this one, which may be of another queue with the same discipline."""
+        if self.sorted_at == _UNSORTED:
+            entry = self.discipline.as_now(entry)
+            return sum(self.discipline.as_now(each).precedes(entry) for each in self.entries(self.size))
         count: i64 = 0
         ahead = self.first
         while ahead is not None and ahead.precedes(entry):

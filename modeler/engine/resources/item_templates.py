@@ -165,12 +165,15 @@ class ResourceItem(ItemTemplate):
         self.banned: Unit | None = None
 
     def choose(self, token: Token) -> i64:
-        self.pinned = None if self.same is None else self.same.recall(token)
+        self.picked = self.choice.pick(token)
+        pools = self.choice.pools_of(self.picked)
+        if self.same is not None:
+            is_per_resource = self.picked >= 0 or self.memory is not None
+            self.pinned = self.same.recall_among(token, pools) if is_per_resource else self.same.recall(token)
         if self.pinned is not None:
             return 2 * self.pinned.number + 1
-        self.banned = None if self.different is None else self.different.recall(token)
-        self.picked = self.choice.pick(token)
-        if self.same is not None and not self.choice.pools_of(self.picked):
+        self.banned = None if self.different is None else self.different.recall_among(token, pools)
+        if self.same is not None and not pools:
             raise self.amount.error(f'The token has used no unit as "{self.same.name.name}".', token)
         banned = i64(0) if self.banned is None else self.banned.number + 1
         return 2 * (banned * (len(self.choice.named) + 1) + self.picked + 1)

@@ -10,18 +10,54 @@ from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import ENDLESS, capped_sum
 from modeler.engine.queues.entries import QueueEntry
-from modeler.engine.queues.wait_queue import WaitQueue
+from modeler.engine.queues.search.conditions import Alternative, Condition, Terms, exact_amount
+from modeler.engine.queues.search.searched_queue import SearchedQueue
 
 if TYPE_CHECKING:
     from modeler.engine.resources.request_classes import RequestClass
     from modeler.engine.resources.requests import ResourceRequest
-    from modeler.engine.resources.supply import Supply
+    from modeler.engine.resources.supply import RequestItem, Supply
 
 _NONE: Final[i64] = 0
 
 
 @final
-class RequestQueue(WaitQueue):
+class _AllFit(Condition):
+    """The condition that each of the amounts in an entry's `marks` is free, for a class that `is_rigid`."""
+
+    def __init__(self, items: vec[RequestItem]) -> None:
+        self.items: Final = items
+
+    def room(self, index: i64) -> i64:
+        return max(self.items[index].chosen.room, _NONE)
+
+    def allows(self, amounts: vec[i64]) -> bool:
+        for index in range(len(amounts)):  # noqa: SIM110
+            if amounts[index] > self.room(index):
+                return False
+        return True
+
+    def holds(self, entry: QueueEntry) -> bool:
+        return self.allows(entry.marks)
+
+    def alternatives(self) -> list[Alternative]:
+        return [_Amounts(self)]
+
+
+@final
+class _Amounts(Alternative):
+    def __init__(self, condition: _AllFit) -> None:
+        self.condition: Final = condition
+
+    def terms_of(self, entry: QueueEntry) -> Terms | None:
+        return Terms([None], [exact_amount(amount) for amount in entry.marks], None)
+
+    def wanted_of(self, member: QueueEntry) -> Terms | None:
+        return Terms([None], [float(self.condition.room(index)) for index in range(len(member.marks))], None)
+
+
+@final
+class RequestQueue(SearchedQueue):
     """The requests of one class that wait at one supply.
 
     An entry's `need` is its amount here. Its `other_need` is its amount of the item at index `other`, which is of
@@ -29,7 +65,9 @@ class RequestQueue(WaitQueue):
     """
 
     def __init__(self, request_class: RequestClass, supply: Supply, other: i64) -> None:
-        super().__init__(supply.discipline)
+        all_fit = _AllFit(request_class.items)
+        super().__init__(supply.discipline, all_fit)
+        self.all_fit: Final = all_fit
         self.supply: Final = supply
         self.is_listed = False
         """Whether it is among the supply's `candidates`."""
@@ -73,7 +111,7 @@ class RequestQueue(WaitQueue):
         if self.request_class.is_simple:
             entry.need = request.first_amount
         else:
-            entry.need = self.need_of(request.amounts)
+            entry.need, entry.marks = self.need_of(request.amounts), request.amounts
             entry.other_need = _NONE if self.other < 0 else request.amounts[self.other]
         if entry.need < self.least_need:
             self.least_need = entry.need
@@ -102,11 +140,11 @@ class RequestQueue(WaitQueue):
 
     def _search(self) -> QueueEntry | None:
         request_class = self.request_class
-        if request_class.is_rigid and len(request_class.items) == 2:
-            return self.find(
-                None, max(self.supply.room, _NONE), max(request_class.items[self.other].chosen.room, _NONE)
-            )
+        if request_class.is_rigid:
+            may_fit = self.all_fit.allows(request_class.least)
+            return self.next_match(None, max(self.supply.room, _NONE), ENDLESS) if may_fit else None
         if request_class.leader is not None:
+            request_class.leader.refresh()
             return self._if_startable(request_class.leader.first())
         entry: QueueEntry | None = None
         ahead = self.first

@@ -121,7 +121,7 @@ class Supply(Waiter):
 
     def is_turn_of(self, token: Token) -> bool:
         """Whether no other request is ahead of the token, which may be waiting here or about to."""
-        self._refresh()
+        self.refresh()
         first = self.first()
         if first is None or first.token is token:
             return True
@@ -129,13 +129,14 @@ class Supply(Waiter):
             return False
         return self.discipline.issue(token, token.priority, self.kernel.serial + 1).precedes(first)
 
-    def _refresh(self) -> None:
+    def refresh(self) -> None:
+        """Puts the right entry first in each of its queues."""
         if self.discipline.live:
             for queue in self.queues:
-                queue.refresh()
+                queue.refresh_first()
 
     def offer(self) -> QueueEntry | None:
-        self._refresh()
+        self.refresh()
         if not self.waiting:
             return None
         if self.only_queue is not None:

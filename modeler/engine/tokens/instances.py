@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
+from collections import OrderedDict, deque
 from typing import TYPE_CHECKING, Final, final
 
 from mypy_extensions import i64
@@ -48,9 +48,10 @@ def drop_all(listeners: list[Listener]) -> None:
 class Mailbox:
     """The messages of one name that are yet to be taken, and those who wait for one. Both are first in, first out."""
 
-    def __init__(self) -> None:
+    def __init__(self, is_shared: bool) -> None:
         self.letters: Final[deque[Token]] = deque()
-        self.listeners: Final[dict[Listener, None]] = {}
+        # A plain dict is smaller, but to find its first key it walks past all that were removed.
+        self.listeners: Final[dict[Listener, None]] = OrderedDict() if is_shared else {}
 
 
 @final
@@ -67,7 +68,7 @@ class Conversation:
     def mailbox(self, message: str) -> Mailbox:
         found = self.dispatcher.shared.get(message) or self.mailboxes.get(message)
         if found is None:
-            found = self.mailboxes[message] = Mailbox()
+            found = self.mailboxes[message] = Mailbox(False)
         return found
 
 
@@ -110,7 +111,7 @@ class Dispatcher(Waiter):
 
     def __init__(self, kernel: Kernel, shared: list[str]) -> None:
         super().__init__(kernel, "", UPKEEP)
-        self.shared: Final = {message: Mailbox() for message in shared}
+        self.shared: Final = {message: Mailbox(True) for message in shared}
         """The mailboxes of the messages that any case may take."""
         self.due: Final[deque[Mailbox]] = deque()
         self.changed: Final[dict[Instance, None]] = {}

@@ -95,13 +95,13 @@ class Admission:
     def next_to_enter(self) -> QueueEntry | None:
         queue = self.queue
         if self.enforces_order:
-            queue.refresh()
+            queue.refresh_first()
             first = queue.first
             return first if first is not None and self.allows(first.token, first.marks) else None
         places = self.places()
         if not places:
             return None
-        queue.refresh()
+        queue.refresh_first()
         room = i64(0) if self.gauge is None else self.gauge.room()
         if self.gauge_tells_all:
             return queue.find(None, room, places)

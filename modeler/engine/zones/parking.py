@@ -8,14 +8,11 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from modeler.engine.core.fixed_point import ENDLESS
-from modeler.engine.errors import Fault
 from modeler.engine.queues.disciplines import Discipline
 from modeler.engine.queues.entries import QueueEntry
-from modeler.engine.queues.search.conditions import Alternative, Condition, Terms
+from modeler.engine.queues.search.conditions import Alternative, Condition, Terms, exact_amount
 from modeler.engine.queues.search.searched_queue import SearchedQueue
 from modeler.engine.zones.limits import Limit
-
-_LARGEST_EXACT: Final = 1 << 53
 
 
 @final
@@ -43,13 +40,7 @@ class _Amounts(Alternative):
         self.condition: Final = condition
 
     def terms_of(self, entry: QueueEntry) -> Terms | None:
-        amounts: list[float] = []
-        for limit in self.condition.limits:
-            amount = limit.required(entry.marks)
-            if amount != -ENDLESS and not -_LARGEST_EXACT < amount < _LARGEST_EXACT:
-                raise Fault("Such amounts are not told apart.")
-            amounts.append(float(amount))
-        return Terms([None], amounts, None)
+        return Terms([None], [exact_amount(limit.required(entry.marks)) for limit in self.condition.limits], None)
 
     def wanted_of(self, member: QueueEntry) -> Terms | None:
         limits, heeded = self.condition.limits, self.condition.heeded

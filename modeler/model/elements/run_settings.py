@@ -32,6 +32,10 @@ class Run(Part, frozen=True, kw_only=True):
     drain: Annotated[
         bool, Help("At the end time only arrivals stop, and the cases under way finish.", "Let cases finish")
     ] = False
+    run_out: Annotated[
+        bool,
+        Help("Cases that are open at the end time are run to their end, so that times cover all.", "Follow open cases"),
+    ] = True
     whole_cases: Annotated[
         bool, Help("An event log follows the cases that are open at the end time to their end.", "Log whole cases")
     ] = False

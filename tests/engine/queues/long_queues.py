@@ -1,6 +1,6 @@
 """Ordinary rules behind a queue that grows with the number of tokens. The tests and the benchmarks share them."""
 
-from tests.engine.models import activity, block, model, sink
+from tests.engine.models import activity, block, flow, model, sink
 
 
 def source(tokens, every=1, name="In", counted=True, **labels):
@@ -32,6 +32,34 @@ def sorted_at_resource(tokens, rule):
     data = sorted_by(tokens, "due")
     data["blocks"][1] = activity("Work", "work", "Machine")
     return data | {"resources": [{"name": "Machine", "queue": f"ORDER BY {rule}"}]}
+
+
+def set_up(tokens, rule):
+    data = sorted_at_resource(tokens, rule)
+    data["blocks"][0]["labels"]["product"] = "randint(1, 20)"
+    arrive, work = data["blocks"][0], data["blocks"][1] | {"setup": {"by": "product", "duration": 2}}
+    way = [arrive | {"every": 0.25}, work, block("assign", "Note", set={"last": "work"}), sink()]
+    return model(way, resources=[data["resources"][0] | {"units": 3}], variables={"last": 0})
+
+
+def two_amounts(tokens):
+    needs = [{"resource": "Cores", "units": "cores"}, {"resource": "Memory", "units": "memory"}]
+    jobs = source(tokens, 0.01, cores="uniform(1, 8)", memory="uniform(1, 60)")
+    pools = [{"name": "Cores", "units": 16}, {"name": "Memory", "units": 100}]
+    return model([jobs, activity("Run", "exponential(1)", *needs), sink()], resources=pools)
+
+
+def messages(tokens):
+    return model(
+        [source(tokens, 0.01), block("receive", "Wait", message="go"), sink()],
+        [source(tokens, name="Signals"), block("send", "Send", message="go", to="any"), "Out"],
+    )
+
+
+def joined_by_process(tokens):
+    join = activity("Join", 0, collect={"type": "join", "by": "process"})
+    way = [activity("Work", 1, capacity=1), join, sink()]
+    return model([source(1), block("split", "Split")], way, flows=[flow("Split", "Work", count=tokens)])
 
 
 def gated(tokens, condition, step="next + 1", target="next", start=1):
@@ -99,6 +127,18 @@ LONG_QUEUES = {
     "least slack less work, in hours": lambda n: sorted_by(n, "rank, (due - now() - work) / 60"),
     "least slack at a resource": lambda n: sorted_at_resource(n, "due - now() - work"),
     "rank that grows with age": lambda n: sorted_by(n, "rank + token.age / 60.7 DESC"),
+    "critical ratio": lambda n: sorted_at_resource(n, "(due - now()) / work"),
+    "overdue first": lambda n: sorted_by(n, "due < now() DESC, work"),
+    "promoted with age": lambda n: sorted_by(n, "if(token.age > 240, 9, rank) DESC"),
+    "modified due date": lambda n: sorted_by(n, "rank, max(due, now() + work)"),
+    "the same set-up first": lambda n: set_up(n, "product = previous DESC"),
+    "least set-up, then critical ratio": lambda n: set_up(
+        n, "if(product = previous, 0, product), (due - now()) / work"
+    ),
+    "nearest to the last": lambda n: set_up(n, "abs(work - last)"),
+    "amounts of two resources": two_amounts,
+    "messages for any case": messages,
+    "join by process": joined_by_process,
     "gate on =": lambda n: gated(n, "number = next"),
     "gate on <= and OR": lambda n: gated(n, "urgent OR NOT number > next"),
     "gate on a difference": lambda n: gated(n, "number - next < 5"),

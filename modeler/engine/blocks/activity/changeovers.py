@@ -83,7 +83,10 @@ class Setup:
             return None
         states = self.idle_places + [unit for units in self.units for unit in units.all if unit.is_on_shift]
         keys = {state.setup_key for state in states if state.run_left}
-        entry = queue.first if keys else None
+        if not keys:
+            return None
+        queue.refresh()
+        entry = queue.first
         while entry is not None and self.announce(entry.token) not in keys:
             entry = entry.next
         return entry

@@ -36,6 +36,8 @@ class Bucket(FamilyQueue):
         """A short batch that hasn't started, and has `room` for more."""
         self.room: i64 = 0
         self.inlets: list[WaitQueue] | None = None
+        self.awaited: list[Token] | None = None
+        """Tokens that a join was last seen to wait for. While it waits for one of them, it need not look again."""
 
     def reconsider(self) -> None:
         self.collector.reconsider(self)

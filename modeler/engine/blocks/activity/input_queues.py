@@ -89,7 +89,7 @@ class InputQueue(Waiter):
         activity = self.activity
         assert activity is not None
         if activity.has_place():
-            self.queue.refresh()
+            self.queue.refresh_first()
             entry = None if activity.setup is None else activity.setup.next_in_run(self.queue)
             if entry is None:
                 entry = self.first_allowed()

@@ -22,6 +22,8 @@ if TYPE_CHECKING:
     from modeler.engine.blocks.activity.activity import Activity
     from modeler.engine.building.build_context import BuildContext
 
+_FEW_TOKENS: Final = 16
+
 
 def _instance_in(bucket: Bucket) -> Instance:
     call = bucket.key
@@ -63,10 +65,22 @@ class WatchingJoin(ParallelJoin):
         joins = _instance_in(bucket).joins
         if bucket in joins:
             joins.remove(bucket)
+        bucket.awaited = None
         super().discard(bucket)
 
     def is_complete(self, bucket: Bucket) -> bool:
-        return not self.awaited(bucket, 1)
+        instance, known = _instance_in(bucket), bucket.awaited
+        if len(instance.tokens) <= _FEW_TOKENS:
+            return not self.awaited(bucket, 1)
+        while known and not (known[-1] in instance.tokens and self._awaits(bucket, known[-1])):
+            known.pop()
+        if not known:
+            bucket.awaited = known = self.awaited(bucket, len(instance.tokens))
+        return not known
+
+    def _awaits(self, bucket: Bucket, token: Token) -> bool:
+        place = None if token.state == MOVING or token.state == CARRIED else token.block
+        return bucket_of(outermost_carrier(token)) is not bucket and self.waits_for(bucket, place)
 
     def waits_for(self, bucket: Bucket, place: Block | None) -> bool:
         """Whether it waits for a token at this block. None stands for one that is moving or in a batch."""
@@ -82,8 +96,7 @@ class WatchingJoin(ParallelJoin):
                 if len(found) >= most:
                     return found
         for token in instance.tokens:
-            place = None if token.state == MOVING or token.state == CARRIED else token.block
-            if bucket_of(outermost_carrier(token)) is not bucket and self.waits_for(bucket, place):
+            if self._awaits(bucket, token):
                 found.append(token)
                 if len(found) >= most:
                     break

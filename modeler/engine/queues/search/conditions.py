@@ -4,7 +4,20 @@ from __future__ import annotations
 
 from typing import Final, final
 
+from mypy_extensions import i64
+
+from modeler.engine.core.fixed_point import ENDLESS
+from modeler.engine.errors import Fault
 from modeler.engine.queues.entries import QueueEntry
+
+_LARGEST_EXACT: Final = 1 << 53
+
+
+def exact_amount(amount: i64) -> float:
+    """The amount as one of an entry's `Terms`. Raises `Fault` if it would then equal others."""
+    if amount != -ENDLESS and not -_LARGEST_EXACT < amount < _LARGEST_EXACT:
+        raise Fault("Such amounts are not told apart.")
+    return float(amount)
 
 
 @final

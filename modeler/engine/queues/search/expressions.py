@@ -128,7 +128,7 @@ class Conjunction(Alternative):
             if self.is_lenient:
                 return None
             raise
-        return Terms(keys, amounts, (self.scope.group_of(entry), *[_input(node, token) for node in self.inputs]))
+        return Terms(keys, amounts, (self.scope.group_of(entry), *[group_input(node, token) for node in self.inputs]))
 
     def wanted_of(self, member: QueueEntry) -> Terms | None:
         token = self.scope.enter(member)
@@ -157,7 +157,8 @@ def _keys(sides: list[Side], token: Token) -> list[object]:
     return keys
 
 
-def _input(node: Node, token: Token) -> object:
+def group_input(node: Node, token: Token) -> object:
+    """The node's value as part of the name of a group."""
     try:
         value = node.value(token)
     except MissingLabel:

@@ -6,7 +6,7 @@ point is a serial number, which tells apart only entries whose amounts are all e
 
 from __future__ import annotations
 
-from math import frexp
+from math import frexp, ldexp
 from typing import Final, final
 
 from librt.vecs import vec
@@ -33,6 +33,16 @@ def coordinate(amount: float) -> i64:
     fraction, exponent = frexp(max(SMALLEST, min(abs(amount), LARGEST)))
     size = (i64(exponent + _EXPONENT_BIAS) << _MANTISSA_BITS) + i64((fraction - 0.5) * _MANTISSA_SCALE)
     return _ZERO + size if amount > 0.0 else _ZERO - size
+
+
+def amount_at(place: i64) -> float:
+    """The amount that has this coordinate."""
+    if place == _ZERO:
+        return 0.0
+    bits = place - _ZERO if place > _ZERO else _ZERO - place
+    fraction = 0.5 + float(bits & ((1 << _MANTISSA_BITS) - 1)) / _MANTISSA_SCALE
+    size = ldexp(fraction, (bits >> _MANTISSA_BITS) - _EXPONENT_BIAS)
+    return size if place > _ZERO else -size
 
 
 @final

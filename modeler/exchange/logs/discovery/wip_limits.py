@@ -90,7 +90,9 @@ class _LimitSearch:
     def __init__(self, log: Log) -> None:
         self._log, lengths = log, log.end - log.start
         self._tolerance = max(_AT_ONCE * percentile(lengths[lengths > 0], 50), log.resolution / 2, 0.002)
-        freed = latest_up_to(_teams(log)[log.activity], np.where(lengths > 0, log.end, log.due.min() - DAY), log.due + 1e-3)
+        freed = latest_up_to(
+            _teams(log)[log.activity], np.where(lengths > 0, log.end, log.due.min() - DAY), log.due + 1e-3
+        )
         self._is_handover = log.due - freed <= self._tolerance
         """For each piece of work: whether the resources that do it had just ended other work."""
 

@@ -80,7 +80,9 @@ def lifecycle_rows(cases):
         while stack and now + stack[0]["left"] <= came:
             now += (done := stack.pop(0))["left"]
             rows.append((done, "Repair", "complete", now))
-            rows += [(each, "Repair", "resume" if each.setdefault("at", now) < now else "start", now) for each in stack[:1]]
+            rows += [
+                (each, "Repair", "resume" if each.setdefault("at", now) < now else "start", now) for each in stack[:1]
+            ]
         if case is None:
             return rows
         for each in stack[:1]:
