@@ -1,10 +1,12 @@
 """Which column of a log is taken for which."""
 
+import re
 from dataclasses import asdict
 
 import pytest
 
 from modeler.exchange.logs.columns import LogColumns
+from modeler.exchange.logs.discovery import discover
 from modeler.exchange.logs.events import load_log
 from modeler.tables.errors import TableError
 from tests.exchange.logs.log_files import log_of
@@ -135,3 +137,23 @@ def test_without_resources_a_missing_start_is_giving_up_only_where_the_case_ends
     rows = [f"{case},Check,{case},{case + 1 if case % 5 else ''},{case + 3}" for case in range(20)]
     rows += [f"{case},Pay,{case + 3},{case + 4},{case + 5}" for case in range(20) if goes_on]
     assert log_of(tmp_path, "\n".join(["case,activity,ready,start,end", *rows])).activity_names == activities
+
+
+def test_a_call_is_worked_on_from_when_it_is_answered(tmp_path):
+    rows = [f"{n},Answered,{n + 8}:00,{n + 8}:01,{n + 8}:04,{n + 8}:10,Agent {'AB'[n % 2]}" for n in range(1, 9)]
+    rows = [re.sub(r"(\d+:\d+)", r"2025-03-03 \1", row) for row in rows]
+    heading = "Call ID,Activity,Call Start,Queued At,Answered At,Call End,Agent"
+    (tmp_path / "calls.csv").write_text("\n".join([heading, *rows]), encoding="utf-8")
+    log = load_log(tmp_path / "calls.csv")[0]
+    assert (set(log.start - log.scheduled), set(log.end - log.start)) == ({180}, {360})
+    assert [resource.name for resource in discover(log).model.resources] == ["Agent"]
+
+
+def test_a_column_of_durations_is_not_taken_for_the_activity(tmp_path):
+    rows = [
+        f"{n},2025-03-03 09:{n:02},2025-03-03 10:{n:02},{40 + n % 9} s,{'Answered' if n % 5 else 'Passed on'}"
+        for n in range(60)
+    ]
+    (tmp_path / "calls.csv").write_text("\n".join(["Call ID,Start,End,Wrap-up,Outcome", *rows]), encoding="utf-8")
+    columns = load_log(tmp_path / "calls.csv")[1]
+    assert (columns.case, columns.activity) == ("Call ID", "Outcome")

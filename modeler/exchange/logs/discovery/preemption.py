@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import highest_before, share
+from modeler.exchange.logs.discovery.arrays import highest_before, latest_up_to, share
 from modeler.exchange.logs.discovery.attributes import Attribute, Attributes
 from modeler.exchange.logs.discovery.calendars import slot_of
 from modeler.exchange.logs.discovery.capacity import find_capacity, usually_on_duty
@@ -12,9 +12,7 @@ from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.log import Flags, Indexes
 
 _FEWEST, _FEWEST_HIGHER = 20, 5
-_OFTEN, _SELDOM = 0.25, 0.03
-"""Of a kind's starts that leave no unit free: the shares that are beyond the units if it preempts, and if not."""
-_NEARLY_ALL, _SOME = 0.9, 0.2
+_STRAY, _SOME, _NEARLY_ALL = 0.04, 0.2, 0.9
 
 
 class Preemption(NamedTuple):
@@ -22,9 +20,11 @@ class Preemption(NamedTuple):
 
     attribute: Attribute | None
     levels: dict[int, int]
-    """For each kind that preempts: a number from 1. It interrupts the lower ones, and all other kinds."""
-    activities: frozenset[int]
-    """Those at which it happens."""
+    """For each kind that goes ahead of unfinished work: a priority from 1. All other kinds have 0."""
+    preempting: list[int]
+    """The kinds that interrupt those of lower priority."""
+    activities: list[int]
+    """Those at which they do."""
     job_levels: Indexes
 
 
@@ -42,32 +42,41 @@ def find_preemption(
     best, best_share = None, 0.0
     for attribute in (None, *(each for each in attributes.all if each.categories)):
         kinds = attribute.codes[case] if attribute else activity
-        preempts = _preempting(kinds, excess, _FEWEST)
-        if (found := share(excess[preempts & (excess >= 0)] > 0)) > best_share + 0.01:
-            best, best_share = (attribute, kinds, preempts), found
+        is_higher = _passing(kinds, excess, _FEWEST)
+        if (found := share(excess[is_higher & (excess >= 0)] > 0)) > best_share + 0.01:
+            best, best_share = (attribute, kinds, is_higher), found
     if best is None:
         return None
-    attribute, kinds, preempts = best
-    activities = frozenset(
-        each
-        for each in np.unique(activity[preempts]).tolist()
-        if share(excess[preempts & (excess >= 0) & (activity == each)] > 0) > _SELDOM
-    )
-    levels = preempts.astype(np.int64)
+    attribute, kinds, is_higher = best
+    # Work that starts as other work ends has only gone ahead of work that was interrupted before.
+    since_end = jobs.start - latest_up_to(np.zeros(len(kinds), np.int64), jobs.end, jobs.start + 1e-3)
+    interrupts = is_higher & (excess > 0) & (since_end > tolerance)
+    preempting = _often(kinds, interrupts, excess >= 0)
+    activities = _often(activity, interrupts, (excess >= 0) & np.isin(kinds, preempting))
+    if interrupts.sum() < _FEWEST or not activities:
+        return None
+    levels = is_higher.astype(np.int64)
     while len(top := np.flatnonzero(levels == levels.max())):
-        if not (higher := _preempting(kinds[top], jobs.only(top).in_hand() - units[top], _FEWEST_HIGHER)).any():
+        if not (higher := _passing(kinds[top], jobs.only(top).in_hand() - units[top], _FEWEST_HIGHER)).any():
             break
         levels[top[higher]] += 1
     if attribute:
         attributes.use(attribute)
-    by_kind = dict(zip(kinds[preempts].tolist(), levels[preempts].tolist(), strict=True))
-    return Preemption(attribute, by_kind, activities, levels)
+    by_kind = dict(zip(kinds[is_higher].tolist(), levels[is_higher].tolist(), strict=True))
+    return Preemption(attribute, by_kind, preempting, activities, levels)
 
 
-def _preempting(kinds: Indexes, excess: Indexes, fewest: int) -> Flags:
-    """Marks the work of the kinds that preempt. `excess` is how much was in hand beyond the units at each start."""
-    beyond, full = (np.bincount(kinds, flags) for flags in (excess > 0, excess >= 0))
-    preempts = beyond > _OFTEN * full
-    is_plain = beyond[preempts].sum() >= max(fewest, _NEARLY_ALL * beyond.sum())
-    is_plain &= full[~preempts].sum() >= max(fewest, _SOME * full.sum())
-    return np.asarray(preempts[kinds] & is_plain)
+def _often(kinds: Indexes, flags: Flags, among: Flags) -> list[int]:
+    """The kinds in which the flags are set for more than a stray share of the work that is marked `among`."""
+    return np.flatnonzero(np.bincount(kinds, flags & among) > _STRAY * np.bincount(kinds, among)).tolist()
+
+
+def _passing(kinds: Indexes, excess: Indexes, fewest: int) -> Flags:
+    """Marks the work of the kinds that start while others are unfinished, if plainly only some kinds do.
+
+    `excess` is how much was in hand beyond the units at each start.
+    """
+    is_higher = np.isin(kinds, _often(kinds, excess > 0, excess >= 0))
+    is_plain = (excess[is_higher] > 0).sum() >= max(fewest, _NEARLY_ALL * (excess > 0).sum())
+    is_plain &= (excess[~is_higher] >= 0).sum() >= max(fewest, _SOME * (excess >= 0).sum())
+    return np.asarray(is_higher & is_plain)

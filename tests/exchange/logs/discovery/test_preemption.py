@@ -74,26 +74,26 @@ def test_an_activity_that_interrupts_another(tmp_path):
 
 def lifecycle_rows(cases):
     """One technician, whom urgent cases call away. The log has a row for each transition."""
-    draw, rows, stack, now, came = random.Random(1), [], [], 0.0, 0.0
-    for case in [*range(cases), None]:
-        came = came + draw.expovariate(1 / 40) if case is not None else float("inf")
-        while stack and now + stack[0]["left"] <= came:
-            now += (done := stack.pop(0))["left"]
-            rows.append((done, "Repair", "complete", now))
-            rows += [
-                (each, "Repair", "resume" if each.setdefault("at", now) < now else "start", now) for each in stack[:1]
-            ]
-        if case is None:
-            return rows
-        for each in stack[:1]:
-            each["left"] -= came - now
-        now, new = came, {"case": case, "urgent": draw.random() < 0.25, "left": draw.gammavariate(3, 10)}
-        rows.append((new, "Report", "complete", now))
-        place = sum(each["urgent"] for each in stack) if new["urgent"] else len(stack)
+    draw, queue, now = random.Random(1), [], 0.0
+    for case in range(cases):
+        comes = now + draw.expovariate(1 / 40)
+        while queue and now + queue[0]["left"] <= comes:
+            now += queue[0]["left"]
+            yield queue.pop(0), "Repair", "complete", now
+            yield from (taken_up(job, now) for job in queue[:1])
+        if queue:
+            queue[0]["left"] -= comes - now
+        now, new = comes, {"case": case, "urgent": draw.random() < 0.25, "left": draw.gammavariate(3, 10)}
+        yield new, "Report", "complete", now
+        place = sum(job["urgent"] for job in queue) if new["urgent"] else len(queue)
         if not place:
-            rows += [(each, "Repair", "suspend", now) for each in stack[:1]] + [(new, "Repair", "start", now)]
-            new["at"] = now
-        stack.insert(place, new)
+            yield from ((job, "Repair", "suspend", now) for job in queue[:1])
+            yield taken_up(new, now)
+        queue.insert(place, new)
+
+
+def taken_up(job, now):
+    return job, "Repair", "start" if job.setdefault("began", now) == now else "resume", now
 
 
 def test_work_that_was_suspended_for_other_work_has_no_outside_delay(tmp_path):

@@ -1,7 +1,6 @@
 """Giving up, changeovers and the length of the run, found again from a known model's log."""
 
 import csv
-import re
 from dataclasses import replace
 from functools import reduce
 from operator import getitem
@@ -119,14 +118,12 @@ def test_a_delay_before_a_busy_team_is_not_taken_for_its_queue(tmp_path, queue, 
     assert [model.by_name[name].priority or 0 for name in ("Review", "Decide")] == [review, 0]
 
 
-def test_a_call_is_worked_on_from_when_it_is_answered(tmp_path):
-    rows = [f"{n},Answered,{n + 8}:00,{n + 8}:01,{n + 8}:04,{n + 8}:10,Agent {'AB'[n % 2]}" for n in range(1, 9)]
-    rows = [re.sub(r"(\d+:\d+)", r"2025-03-03 \1", row) for row in rows]
-    heading = "Call ID,Activity,Call Start,Queued At,Answered At,Call End,Agent"
-    (tmp_path / "calls.csv").write_text("\n".join([heading, *rows]), encoding="utf-8")
-    log = load_log(tmp_path / "calls.csv")[0]
-    assert (set(log.start - log.scheduled), set(log.end - log.start)) == ({180}, {360})
-    assert [resource.name for resource in discover(log).model.resources] == ["Agent"]
+@pytest.mark.parametrize("queue", ["fifo", "ORDER BY uniform(0, 1)"])
+def test_a_delay_before_all_of_a_busy_team_s_work_is_not_cut_short(tmp_path, queue):
+    blocks = [source("exponential(11)", 6000), activity("Register", 1), activity("Review", "gamma(3, 10)", "Agent")]
+    flows = [("In", "Register"), ("Register", "Review", {"duration": "gamma(2, 150)"}), ("Review", "Out")]
+    model = rediscovered(study(blocks, flows, resources=[{"name": "Agent", "units": 3, "queue": queue}]), tmp_path)
+    assert mean_minutes(model, model.flows_from["Register"][0].duration) == pytest.approx(300, rel=0.04)
 
 
 def test_a_phone_menu_that_has_a_name_makes_nobody_wait(tmp_path):
@@ -259,13 +256,3 @@ def test_steps_in_either_order_with_others_between_are_not_parallel(tmp_path):
 def test_priorities_are_kept_where_work_also_waits_for_stock(tmp_path):
     true = modeler.load(EXAMPLES / "workshop.pflow").changed(until=12 * 7 * 1440)
     assert discover(load_log(write_log(true, tmp_path / "log.csv"))[0]).model.by_name["Pack"].priority == 1
-
-
-def test_a_column_of_durations_is_not_taken_for_the_activity(tmp_path):
-    rows = [
-        f"{n},2025-03-03 09:{n:02},2025-03-03 10:{n:02},{40 + n % 9} s,{'Answered' if n % 5 else 'Passed on'}"
-        for n in range(60)
-    ]
-    (tmp_path / "calls.csv").write_text("\n".join(["Call ID,Start,End,Wrap-up,Outcome", *rows]), encoding="utf-8")
-    columns = load_log(tmp_path / "calls.csv")[1]
-    assert (columns.case, columns.activity) == ("Call ID", "Outcome")

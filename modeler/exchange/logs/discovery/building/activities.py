@@ -63,13 +63,13 @@ def _urgency(context: Context, pools: list[StaffedPool], number: int) -> tuple[E
     by_kind = {kind: priority + step * level for kind, level in sorted(preemption.levels.items())}
     attribute, preempts = preemption.attribute, number in preemption.activities
     if preempts:
-        work = f"its work where {attribute.test(list(by_kind))}" if attribute else "its work"
+        work = f"its work where {attribute.test(preemption.preempting)}" if attribute else "its work"
         text = f"{work} preempts, as it starts while all units are busy. The interrupted work resumes later."
         context.assume("Activity", context.activity_names[number], text)
     if attribute is None:
         return by_kind.get(number, priority) or None, preempts or None
     choice = Division(attribute).choice({kind: str(value) for kind, value in by_kind.items()} | {-1: str(priority)})
-    return choice, attribute.test(list(by_kind)) if preempts else None
+    return choice, attribute.test(preemption.preempting) if preempts else None
 
 
 def _setup(context: Context, resources: Resources, number: int) -> Setup | None:
