@@ -59,7 +59,8 @@ class Age(Interval):
         self.created: Final = created
 
     def over(self, box: vec[float], token: Token) -> tuple[float, float]:
-        now, (first, last) = self.kernel.in_units(self.kernel.clock), self.created.over(box, token)
+        now = self.kernel.in_units(self.kernel.clock)
+        first, last = self.created.over(box, token)
         return now - last - now * _ROUNDING, now - first + now * _ROUNDING
 
 
@@ -79,7 +80,8 @@ class Monotonic(Interval):
         self.divides = divides
 
     def over(self, box: vec[float], token: Token) -> tuple[float, float]:
-        (left_low, left_high), (right_low, right_high) = self.left.over(box, token), self.right.over(box, token)
+        left_low, left_high = self.left.over(box, token)
+        right_low, right_high = self.right.over(box, token)
         if self.divides and right_low <= 0.0 <= right_high:
             raise Fault("The divisor may be 0.")
         low, high = self._along(left_low, left_high, right_low, token)

@@ -6,7 +6,7 @@ point is a serial number, which tells apart only entries whose amounts are all e
 
 from __future__ import annotations
 
-from math import frexp, ldexp
+from math import frexp
 from typing import Final, final
 
 from librt.vecs import vec
@@ -21,6 +21,7 @@ _ZERO: Final = 1 << 61
 _EXPONENT_BIAS: Final = 256
 _MANTISSA_BITS: Final = 52
 _MANTISSA_SCALE: Final = 9007199254740992.0
+_POWERS_OF_TWO: Final = vec[float]([2.0 ** (exponent - _EXPONENT_BIAS) for exponent in range(2 * _EXPONENT_BIAS)])
 
 
 def coordinate(amount: float) -> i64:
@@ -41,7 +42,8 @@ def amount_at(place: i64) -> float:
         return 0.0
     bits = place - _ZERO if place > _ZERO else _ZERO - place
     fraction = 0.5 + float(bits & ((1 << _MANTISSA_BITS) - 1)) / _MANTISSA_SCALE
-    size = ldexp(fraction, (bits >> _MANTISSA_BITS) - _EXPONENT_BIAS)
+    exponent = bits >> _MANTISSA_BITS
+    size = fraction * _POWERS_OF_TWO[exponent]
     return size if place > _ZERO else -size
 
 
