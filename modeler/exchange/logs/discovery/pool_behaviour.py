@@ -65,7 +65,7 @@ def find_behaviour(pool: Pool, logged: LoggedWork, unqueued: list[int]) -> Staff
     rows, person = pool.rows[logged.is_job[pool.rows]], pool.person[logged.is_job[pool.rows]]
     since, start, end = logged.enabled[rows], log.start[rows], log.end[rows]
     activity, case, is_suspended = log.activity[rows], log.case[rows], log.suspended[rows] > 0
-    hours = find_hours(since, start, end, logged.common) if log.has_dates else Hours()
+    hours = find_hours(since, start, end, logged.common, log.arrivals) if log.has_dates else Hours()
     work, calendar = np.minimum(working_seconds(hours, start, end), logged.active[rows]), hours.calendar
     whole = Jobs.by_clock(since, start, end, person, calendar)
     jobs = Jobs.by_clock(since, start, np.where(is_suspended, start + work, end), person, calendar)

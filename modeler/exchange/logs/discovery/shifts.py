@@ -6,7 +6,16 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import share
-from modeler.exchange.logs.discovery.calendars import ALWAYS, HOUR, INSTANT, SLOT, Calendar, find_calendar
+from modeler.exchange.logs.discovery.calendars import (
+    ALWAYS,
+    HOUR,
+    INSTANT,
+    SLOT,
+    SLOTS_PER_HOUR,
+    Calendar,
+    find_calendar,
+    slot_of,
+)
 from modeler.exchange.logs.log import Flags, Floats
 
 _NIGHT = 4 * HOUR
@@ -26,14 +35,15 @@ def calendar_of_work(start: Floats, end: Floats) -> Calendar:
     if not _pauses(calendar, start, end):
         return calendar
     may_be_closing = (start.round(3) % SLOT == 0) & (end - start > _NIGHT)
-    calendar = find_calendar(np.append(start[~may_be_closing], end[end > start] - INSTANT))
+    may_be_opening = (end.round(3) % SLOT == 0) & (end - start > _NIGHT)
+    calendar = find_calendar(np.append(start[~may_be_closing], end[(end > start) & ~may_be_opening] - INSTANT))
     starts = start[may_be_closing]
     return replace(
         calendar, includes_ends=bool((calendar.contains(starts - INSTANT) & ~calendar.contains(starts)).sum() > 2)
     )
 
 
-def find_hours(enabled: Floats, start: Floats, end: Floats, common: Calendar) -> Hours:
+def find_hours(enabled: Floats, start: Floats, end: Floats, common: Calendar, arrivals: Floats) -> Hours:
     """A pool keeps the hours that are `common` to the log, unless it works outside them or leaves work waiting."""
     own = replace(calendar_of_work(start, end), holidays=common.holidays)
     kept_waiting = own.closed_between(enabled, start) > common.closed_between(enabled, start) + INSTANT
@@ -46,8 +56,21 @@ def find_hours(enabled: Floats, start: Floats, end: Floats, common: Calendar) ->
     left_overnight = (calendar.closed_between(enabled, end) >= _NIGHT) & calendar.contains(end - INSTANT)
     started_late = ~calendar.contains(start) & (start > enabled)
     if 10 * left_overnight.sum() <= max(started_late.sum(), 0.01 * len(start)):
-        return Hours(calendar, "stay")
+        return Hours(_without_overtime(calendar, start, find_calendar(arrivals)), "stay")
     return Hours(calendar, "suspend" if _pauses(calendar, start, end) else "finish")
+
+
+def _without_overtime(calendar: Calendar, start: Floats, arriving: Calendar) -> Calendar:
+    """Closes with the arrivals, if work goes on for less than an hour after them and only dwindles."""
+    is_open, counts = calendar.is_open, np.bincount(slot_of(start), minlength=len(calendar.is_open))
+    tail = np.zeros(len(is_open), bool)
+    for closing in np.flatnonzero(~is_open & np.roll(is_open, 1)).tolist():
+        last_hour = closing - np.arange(1, SLOTS_PER_HOUR + 1)
+        tail[last_hour[: arriving.is_open[last_hour].argmax()]] = True
+    if not (tail := tail & is_open).any():
+        return calendar
+    dwindles = counts[tail].mean() < counts[is_open & ~tail].mean() / 2
+    return replace(calendar, slots=(is_open & ~tail).tobytes()) if dwindles else calendar
 
 
 def working_seconds(hours: Hours, start: Floats, end: Floats) -> Floats:

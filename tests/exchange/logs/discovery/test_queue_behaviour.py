@@ -15,7 +15,9 @@ from modeler.exchange.logs.importing import model_from_log
 from modeler.model.elements.blocks import Split
 from tests.benchmarks.what_ifs import EXAMPLES, write_log
 from tests.exchange.logs.discovery.known_models import (
+    OFFICE,
     activity,
+    hours_of,
     mean_minutes,
     plain_log,
     rediscovered,
@@ -124,6 +126,30 @@ def test_a_delay_before_all_of_a_busy_team_s_work_is_not_cut_short(tmp_path, que
     flows = [("In", "Register"), ("Register", "Review", {"duration": "gamma(2, 150)"}), ("Review", "Out")]
     model = rediscovered(study(blocks, flows, resources=[{"name": "Agent", "units": 3, "queue": queue}]), tmp_path)
     assert mean_minutes(model, model.flows_from["Register"][0].duration) == pytest.approx(300, rel=0.04)
+
+
+def test_clearing_the_queue_after_closing_is_not_taken_for_longer_hours(tmp_path):
+    blocks = [
+        source("exponential(1.3)", 6000, schedule="Office"),
+        activity("Ring", 0.01),
+        activity("Talk", 5.5, "Agent"),
+    ]
+    agents = {"name": "Agent", "units": 5, "schedule": "Office", "at_shift_end": "stay"}
+    model = rediscovered(study(blocks, resources=[agents], schedules=[OFFICE]), tmp_path)
+    assert (hours_of(model, model.by_name["Agent"])[0][1:], model.by_name["Agent"].at_shift_end) == (
+        ("09:00", "17:00"),
+        "stay",
+    )
+
+
+def test_work_that_resumes_and_ends_in_the_first_minute_does_not_make_the_day_longer(tmp_path):
+    blocks = [source("exponential(25)", 4000), activity("Receive", 0.01), activity("Check", "gamma(2, 8)", "Clerk")]
+    true = study(blocks, resources=[{"name": "Clerk", "units": 4, "schedule": "Office"}], schedules=[OFFICE])
+    log = plain_log(true, tmp_path)
+    since = log.origin.second + log.origin.microsecond / 1e6
+    start, end = ((times + since) // 60 * 60 - since for times in (log.start, log.end))
+    model = discover(replace(log, start=start, end=end)).model
+    assert hours_of(model, model.by_name["Clerk"])[0][1:] == ("09:00", "17:00")
 
 
 def test_a_phone_menu_that_has_a_name_makes_nobody_wait(tmp_path):
