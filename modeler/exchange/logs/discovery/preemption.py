@@ -39,31 +39,28 @@ def find_preemption(
     units = capacity.units[slot_of(jobs.clock_start)] if capacity.is_limit else usually_on_duty(jobs)
     units = np.broadcast_to(units, len(activity))
     excess = jobs.in_hand() - units
+    # Work that starts as other work ends has at most gone ahead of work that was interrupted before.
+    since_end = jobs.start - latest_up_to(np.zeros(len(excess), np.int64), jobs.end, jobs.start + 1e-3)
+    sudden = np.where(since_end > tolerance, excess, np.minimum(excess, 0))
     best, best_share = None, 0.0
     for attribute in (None, *(each for each in attributes.all if each.categories)):
         kinds = attribute.codes[case] if attribute else activity
-        is_higher = _passing(kinds, excess, _FEWEST)
-        if (found := share(excess[is_higher & (excess >= 0)] > 0)) > best_share + 0.01:
-            best, best_share = (attribute, kinds, is_higher), found
+        preempts = _passing(kinds, sudden, _FEWEST)
+        if (found := share(sudden[preempts & (sudden >= 0)] > 0)) > best_share + 0.01:
+            best, best_share = (attribute, kinds, preempts), found
     if best is None:
         return None
-    attribute, kinds, is_higher = best
-    # Work that starts as other work ends has only gone ahead of work that was interrupted before.
-    since_end = jobs.start - latest_up_to(np.zeros(len(kinds), np.int64), jobs.end, jobs.start + 1e-3)
-    interrupts = is_higher & (excess > 0) & (since_end > tolerance)
-    preempting = _often(kinds, interrupts, excess >= 0)
-    activities = _often(activity, interrupts, (excess >= 0) & np.isin(kinds, preempting))
-    if interrupts.sum() < _FEWEST or not activities:
-        return None
-    levels = is_higher.astype(np.int64)
+    attribute, kinds, preempts = best
+    activities = _often(activity, sudden > 0, preempts & (sudden >= 0))
+    levels = (preempts | _passing(kinds, excess, _FEWEST)).astype(np.int64)
     while len(top := np.flatnonzero(levels == levels.max())):
         if not (higher := _passing(kinds[top], jobs.only(top).in_hand() - units[top], _FEWEST_HIGHER)).any():
             break
         levels[top[higher]] += 1
     if attribute:
         attributes.use(attribute)
-    by_kind = dict(zip(kinds[is_higher].tolist(), levels[is_higher].tolist(), strict=True))
-    return Preemption(attribute, by_kind, preempting, activities, levels)
+    by_kind = dict(zip(kinds[levels > 0].tolist(), levels[levels > 0].tolist(), strict=True))
+    return Preemption(attribute, by_kind, np.unique(kinds[preempts]).tolist(), activities, levels)
 
 
 def _often(kinds: Indexes, flags: Flags, among: Flags) -> list[int]:
