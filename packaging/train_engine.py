@@ -36,7 +36,7 @@ def backlog() -> Model:
     labels = {"product": "randint(1, 12)", "due": "now() + uniform(50, 900)", "work": "uniform(1, 3)"}
     work = {"duration": "work", "resources": [{"resource": "Machine"}], "setup": {"by": "product", "duration": 2}}
     blocks = [
-        {"kind": "source", "name": "Orders", "population": 400, "labels": labels},
+        {"kind": "source", "name": "Orders", "population": 1000, "labels": labels},
         {"kind": "activity", "name": "Make", **work},
         {"kind": "sink", "name": "Done"},
     ]

@@ -19,7 +19,7 @@ _SHORT_QUEUE: Final = 16
 _VERY_LONG_QUEUE: Final = 4096
 _UNSORTED: Final = -1
 
-SHORT_SORT = 48
+SHORT_SORT = 400
 """Sorting a queue of no more entries than this again is as quick as finding its first by an index."""
 
 
@@ -171,6 +171,8 @@ class WaitQueue:
             self.order_index = index = OrderIndex(self.discipline, keys)
             for entry in self.entries(self.size):
                 index.add(entry)
+            if 2 * len(index.tries) > self.size > _LONG_WALK:  # Nearly each entry would be looked at anyway.
+                self.order_index, self.short_sort = None, 2 * self.size
 
     def refresh(self) -> None:
         """Sorts the queue again if its keys are live and may have changed. Call it before each test."""

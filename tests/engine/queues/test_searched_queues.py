@@ -32,7 +32,8 @@ def scanned(data):
 
 
 @pytest.mark.parametrize("rule", [rule for rule in LONG_QUEUES if not rule.startswith("drain")])
-def test_an_ordinary_rule_behind_a_long_queue_gives_what_a_scan_gives(rule):
+def test_an_ordinary_rule_behind_a_long_queue_gives_what_a_scan_gives(rule, monkeypatch):
+    monkeypatch.setattr(wait_queue, "SHORT_SORT", 48)
     assert outcome(LONG_QUEUES[rule](600)) == scanned(LONG_QUEUES[rule](600))
 
 
