@@ -15,6 +15,7 @@ from modeler.exchange.logs.reading.attributes import case_attributes
 from modeler.exchange.logs.reading.files import open_log
 from modeler.exchange.logs.reading.lifecycle import Paired, Transition, paired, transitions_in
 from modeler.exchange.logs.reading.names import Coded, coded_exactly, coded_names
+from modeler.exchange.logs.reading.pieces import with_pieces_joined
 from modeler.exchange.logs.reading.time_columns import EPOCH
 from modeler.exchange.logs.reading.times import Times, read_times
 from modeler.exchange.logs.reading.unserved import with_unserved_apart
@@ -106,7 +107,7 @@ def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progres
         has_dates=times.has_dates,
         remarks=[*remarks, *(_as_remark(sheet, note) for note in sheet.notes)],
     )
-    return with_unserved_apart(log.only(np.ones(len(log), bool)))
+    return with_pieces_joined(with_unserved_apart(log.only(np.ones(len(log), bool))))
 
 
 def _first_replication(sheet: Sheet, case: str) -> Sheet:

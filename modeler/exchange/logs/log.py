@@ -105,6 +105,13 @@ class Log:
         return np.maximum.reduceat(self.end, self.firsts)
 
     @cached_property
+    def continues(self) -> Flags:
+        """For each piece of work: whether whoever did its case's work before went straight on to it."""
+        is_same = (np.diff(self.case, prepend=-1) == 0) & (np.diff(self.resource, prepend=0) == 0)
+        at_once = np.abs(self.start - np.roll(self.end, 1)) <= self.resolution
+        return np.asarray(is_same & at_once & (self.resource != NOBODY))
+
+    @cached_property
     def resolution(self) -> float:
         """The seconds to which its times are rounded."""
         times = self.end[:: len(self) // 2000 + 1]

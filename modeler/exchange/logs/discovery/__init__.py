@@ -79,8 +79,9 @@ def _from_monday(log: Log) -> Log:
 
 def _calendar_of(log: Log, work: Flags) -> Calendar:
     """When some of the log's work is done, or all of it if none is marked."""
-    start, end = (times[work | ~work.any()] for times in (log.start, log.end))
-    weekly = calendar_of_work(start, end) if log.has_dates else ALWAYS
+    work = work | ~work.any()
+    start = log.start[work]
+    weekly = calendar_of_work(start, log.end[work], log.continues[work]) if log.has_dates else ALWAYS
     return with_holidays(weekly, start[start <= log.case_starts.max()])
 
 

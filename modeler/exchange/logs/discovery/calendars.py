@@ -100,7 +100,7 @@ def find_calendar(times: Floats) -> Calendar:
     """
     if not len(times):
         return ALWAYS
-    used = np.unique(times // SLOT) * SLOT
+    used = np.unique(_before_closing(times) // SLOT) * SLOT
     counts = np.bincount(slot_of(used), minlength=SLOTS_PER_WEEK).reshape(7, -1).astype(float)
     covered = times_covered(used[0], used[-1]).reshape(7, -1)
     is_open = np.tile(_daily_hours(counts.sum(axis=0), covered.sum(axis=0)), (7, 1))
@@ -118,6 +118,14 @@ def find_calendar(times: Floats) -> Calendar:
             stretches = _stretches(hours * (rate * covered[day] - _STRAY * counts[day]), 2 * _MISSING_IN_HOURS)
             hours &= _outside([(a, b) for a, b in stretches if b - a >= shortest], counts[day], hours)
     return Calendar(is_open.tobytes()) if counts[is_open].any() else ALWAYS
+
+
+def _before_closing(times: Floats) -> Floats:
+    """The times, with those that were just rounded up to the first moment of an empty slot put before it."""
+    slots, is_round = slot_of(times) % SLOTS_PER_DAY, times.round(3) % SLOT == 0
+    within = np.bincount(slots[~is_round], minlength=SLOTS_PER_DAY)
+    is_closing = (np.roll(within, 1) >= _MISSING_IN_HOURS) & (within == 0)
+    return np.where(is_round & is_closing[slots], times - 1, times)
 
 
 def with_holidays(calendar: Calendar, times: Floats) -> Calendar:

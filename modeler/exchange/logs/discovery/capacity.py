@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import (
-    highest_before,
     latest_up_to,
     members_by_key,
     percentile,
@@ -23,7 +22,7 @@ _AT_ONCE = 0.02
 _FEWEST = 10
 _PLAIN = 0.8
 """The share of handovers that a rota, or a limit on work that names nobody, must explain."""
-_HOURS_PER_WEEK = 168
+_STEADIER, _HOURS_PER_WEEK = 0.9, 168
 
 
 @dataclass(frozen=True)
@@ -38,8 +37,6 @@ class Capacity:
     occupancy: Occupancy
     full_since: Floats
     """For each job: since when, up to its start, no unit had been free."""
-    person_busy_since: Floats
-    """The same for whoever did it."""
     attention: Floats
     """For each job: the share of its time in which it had a unit, which is below 1 if it was set aside for another."""
 
@@ -76,6 +73,8 @@ def find_capacity(jobs: Jobs, tolerance: float, is_named: bool, levels: Indexes 
     is_limit = units is not None
     if units is None:
         units = np.full(SLOTS_PER_WEEK, _most_at_once(jobs.only(lowest), busy, tolerance))
+    if is_named and not levels.any() and _shares_attention(jobs, people := usually_on_duty(jobs), int(units.max())):
+        units, is_limit = np.full(SLOTS_PER_WEEK, people), False
     state = occupancy(jobs, end + tolerance, units)
     absences = find_absences(jobs, state, end + tolerance, tolerance) if is_limit and not wrap_up else None
     return Capacity(
@@ -84,7 +83,6 @@ def find_capacity(jobs: Jobs, tolerance: float, is_named: bool, levels: Indexes 
         wrap_up or absences,
         state,
         jobs.enabled if absences else state.full_since(jobs.start),
-        _person_busy_since(jobs, end + tolerance),
         _attention(jobs, int(units.max()), levels),
     )
 
@@ -133,12 +131,13 @@ def usually_on_duty(jobs: Jobs) -> int:
     return max(1, int(percentile(under_way(come, go, jobs.clock_start), 90)))
 
 
-def _person_busy_since(jobs: Jobs, end: Floats) -> Floats:
-    order = np.lexsort((jobs.start, jobs.person))
-    was_idle = jobs.start[order] > highest_before(jobs.person[order], end[order])
-    since = np.empty(len(order))
-    since[order] = jobs.start[order][np.maximum.accumulate(was_idle * np.arange(len(order)))]
-    return since
+def _shares_attention(jobs: Jobs, people: int, units: int) -> bool:
+    """Whether people take longer the more they have in hand, so that its times vary less once they are shared out."""
+    lengths = jobs.end - jobs.start
+    if units <= people or (is_timed := lengths > 0).sum() < _FEWEST**2:
+        return False
+    own = lengths * _attention(jobs, people, np.zeros(len(lengths), np.int64))
+    return bool(np.log(own[is_timed].clip(1e-9)).var() < _STEADIER * np.log(lengths[is_timed]).var())
 
 
 def _attention(jobs: Jobs, units: int, levels: Indexes) -> Floats:

@@ -1,12 +1,14 @@
 """Finds work that goes back to whoever did an earlier activity of the case, as a patient sees the same doctor."""
 
+from typing import NamedTuple
+
 import networkx as nx
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import members_by_key, share
 from modeler.exchange.logs.discovery.graph import START, Node, Routes
 from modeler.exchange.logs.discovery.pools import Pool
-from modeler.exchange.logs.log import NOBODY, Log
+from modeler.exchange.logs.log import Floats, Log
 
 _FEWEST, _NEARLY_ALWAYS, _BY_CHANCE = 20, 0.97, 0.75
 
@@ -34,20 +36,30 @@ def find_continuity(log: Log, routes: Routes, pool: Pool, activities: list[int])
     return {activity: first for activity, first in found.items() if first not in found}
 
 
-def find_back_to_back(log: Log, routes: Routes, activities: list[int], resolution: float) -> dict[int, int]:
-    """For each of a pool's `activities` that whoever did another of them does at once: that other one.
+class Kept(NamedTuple):
+    """Work for which its case keeps the unit that did its work before."""
+
+    after: dict[int, list[int]]
+    """For each such activity: those that lead to it."""
+    until: Floats
+    """For each of the pool's rows: when the next work started for which its unit was kept, or else its own end."""
+
+
+def find_kept(log: Log, routes: Routes, pool: Pool, activities: list[int]) -> Kept:
+    """Those of a pool's `activities` that follow others of them with the same unit, which does nothing in between.
 
     Work that a deadline can break off is left alone.
     """
-    broken_off = {activity for each in routes.deadlines if each.interrupts for activity in each.until_end}
-    found = {}
-    for (source, target), steps in routes.steps.items():
-        pair = {source.number, target.number}.intersection(activities) - broken_off
-        is_pair = source.kind == target.kind == "activity" and len(pair) == 2
-        if is_pair and sum(to == target for _, to in routes.steps) == 1:
-            rows = steps.rows[log.activity[steps.rows - 1] == source.number]
-            is_same = (log.resource[rows] == log.resource[rows - 1]) & (log.resource[rows] != NOBODY)
-            at_once = (is_same & (log.start[rows] - log.end[rows - 1] <= resolution)).sum()
-            if at_once >= max(_FEWEST, _NEARLY_ALWAYS * len(steps.rows)):
-                found[target.number] = source.number
-    return found
+    allowed = set(activities).difference(*(each.until_end for each in routes.deadlines if each.interrupts))
+    rows = pool.rows[order := np.lexsort((log.start[pool.rows], pool.person))]
+    is_kept = log.continues.copy()
+    is_kept[rows[1:]] |= (np.diff(rows) == 1) & (np.diff(log.case[rows]) == 0) & (np.diff(pool.person[order]) == 0)
+    after, until = {}, log.end.copy()
+    for activity in sorted(allowed):
+        ways = {source: steps.rows for (source, to), steps in routes.steps.items() if to == Node("activity", activity)}
+        if ways and all(each.kind == "activity" and each.number in allowed - {activity} for each in ways):
+            own = np.concatenate(list(ways.values()))
+            if len(kept := own[is_kept[own]]) >= max(_FEWEST, _NEARLY_ALWAYS * len(own)):
+                after[activity] = [each.number for each in ways]
+                until[kept - 1] = np.maximum(log.start[kept], log.end[kept - 1])
+    return Kept(after, until[pool.rows])

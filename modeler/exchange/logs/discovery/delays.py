@@ -3,13 +3,14 @@
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import evenly, run_starts
+from modeler.exchange.logs.discovery.attributes import Attributes, Division
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar
 from modeler.exchange.logs.discovery.censoring import uncensored, with_tail
 from modeler.exchange.logs.discovery.graph import Edge, Node, Routes
 from modeler.exchange.logs.discovery.staffing import Staffing
-from modeler.exchange.logs.log import Floats, Indexes
+from modeler.exchange.logs.log import Flags, Floats, Indexes
 
-_MOST_WAITS = 5000
+_FEWEST, _MOST_WAITS = 50, 5000
 _SHARED = 0.75
 
 
@@ -17,14 +18,26 @@ class Delays:
     """The outside delays on the edges of the process graph."""
 
     def __init__(self, routes: Routes, staffing: Staffing, case: Indexes) -> None:
-        self._routes, self._staffing = routes, staffing
+        self._routes, self._staffing, self._case = routes, staffing, case
         self._shared = np.zeros(len(case))
         """For the first work of each parallel branch: the delay that came before the split."""
         for split in {source for source, _ in routes.steps if source.kind == "split"}:
             self._find_shared(split, case)
 
-    def sample(self, edge: Edge) -> Floats:
-        """Seconds that stand for the delay on an edge.
+    def by_group(self, edge: Edge, attributes: Attributes) -> tuple[Division, dict[int, Floats]] | None:
+        """A sample for each group of cases, if an attribute explains the delay on an edge."""
+        rows = self._routes.steps[edge].rows
+        if len(rows) < _FEWEST or not (
+            division := attributes.affecting(self._case[rows], self._staffing.least_delay[rows])
+        ):
+            return None
+        groups = division.groups(np.arange(self._case[-1] + 1))
+        return division, {
+            each: self.sample(edge, groups == each) for each in np.unique(groups[self._case[rows]]).tolist()
+        }
+
+    def sample(self, edge: Edge, cases: Flags | None = None) -> Floats:
+        """Seconds that stand for the delay on an edge, for all cases or those that are marked.
 
         Work that started while a unit was free shows its delay exactly. Work that came out of a queue only shows that
         its delay ended while all were busy. That time counts to its end, or the bound would depend on the delay itself.
@@ -33,7 +46,9 @@ class Delays:
         rows, target = self._routes.steps[edge].rows, edge[1]
         if target.kind != "activity" and (target.kind != "split" or edge[0].kind == "branch"):
             return np.zeros(0)
-        cut = self._routes.cut_short.get(edge, np.zeros((0, 2)))
+        cut = self._routes.cut_short.get(edge, np.zeros((0, 3)))
+        if cases is not None:
+            rows, cut = rows[cases[self._case[rows]]], cut[cases[cut[:, 2].astype(np.int64)]]
         kept = min(1, _MOST_WAITS / max(len(rows) + len(cut), 1))
         rows, cut = rows[evenly(len(rows), round(kept * len(rows)))], cut[evenly(len(cut), round(kept * len(cut)))]
         bounds = self._staffing.least_delay, self._staffing.most_delay

@@ -83,7 +83,7 @@ class _ExpiredCases:
             edge, at = (source, target), taken == column
             if target.kind != "join" and at.any():
                 routes.steps[edge] = routes.steps[edge]._replace(cases=np.append(routes.steps[edge].cases, cases[at]))
-                cut = np.stack((since[at], until[at] - self._unlogged_work.get(target, 0)), axis=1)
+                cut = np.stack((since[at], until[at] - self._unlogged_work.get(target, 0), cases[at]), axis=1)
                 routes.cut_short[edge] = np.concatenate((routes.cut_short.get(edge, cut[:0]), cut))
 
 

@@ -53,7 +53,7 @@ class Routes:
     deadlines: list[Deadline] = field(default_factory=list)
     limits: list[WipLimit] = field(default_factory=list)
     cut_short: dict[Edge, Floats] = field(default_factory=dict)
-    """For the waits on an edge that a deadline ended: a row each, with when it began and ended."""
+    """For the waits on an edge that a deadline ended: a row each, with when it began and ended, and its case."""
     timeouts: dict[Node, Timeout] = field(default_factory=dict)
     rare_flows: int = 0
     rare_share: float = 0

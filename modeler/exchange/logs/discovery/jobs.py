@@ -27,6 +27,9 @@ class Jobs(NamedTuple):
         working = calendar.working
         return cls(working(enabled), working(start), working(end), start, end, person, calendar)
 
+    def ended_at(self, clock_end: Floats) -> "Jobs":
+        return self._replace(end=self.calendar.working(clock_end), clock_end=clock_end)
+
     def in_hand(self, wrap_up: Floats | float = 0) -> Indexes:
         """For each job: how many were under way as it started, itself included."""
         return np.maximum(under_way(self.clock_start, self.clock_end + wrap_up - 1e-4, self.clock_start), 1)

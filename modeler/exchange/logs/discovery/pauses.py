@@ -31,7 +31,8 @@ def wrap_up_after(jobs: Jobs, tolerance: float) -> tuple[Pauses, Floats] | None:
     gaps, was_waiting = jobs.start[later] - jobs.end[earlier], jobs.enabled[later] < jobs.end[earlier]
     is_short = was_waiting & (gaps >= 0) & (gaps <= np.mean(jobs.end - jobs.start))
     is_usual = is_short.sum() >= max(_FEWEST, 0.8 * was_waiting.sum()) and share(gaps[is_short] > tolerance) > 0.5
-    if not is_usual:
+    work = (jobs.end - jobs.start)[earlier[is_short]]
+    if not is_usual or (work + gaps[is_short]).std() < work.std() / 2:  # The latter waits for the beat of a line.
         return None
     found = np.full(len(before), longest := percentile(gaps[is_short], 95))
     found[earlier] = np.clip(gaps, 0, np.where(is_short, np.inf, longest))

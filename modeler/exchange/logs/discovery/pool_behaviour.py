@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import share
+from modeler.exchange.logs.discovery.arrays import highest_before, share
 from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.calendars import Calendar
 from modeler.exchange.logs.discovery.capacity import Capacity, find_capacity, tolerance_for
 from modeler.exchange.logs.discovery.changeovers import Changeovers, find_changeovers
+from modeler.exchange.logs.discovery.continuity import Kept
 from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.discovery.pools import Pool
 from modeler.exchange.logs.discovery.preemption import Preemption, find_preemption
@@ -17,6 +18,8 @@ from modeler.exchange.logs.discovery.priorities import Order, Waiting, find_orde
 from modeler.exchange.logs.discovery.queue_entries import EntryBounds, find_entry_bounds
 from modeler.exchange.logs.discovery.shifts import Hours, find_hours, working_seconds
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
+
+_SOME = 0.05
 
 
 class LoggedWork(NamedTuple):
@@ -32,6 +35,7 @@ class LoggedWork(NamedTuple):
     common: Calendar
     """When the process as a whole is at work."""
     attributes: Attributes
+    pools: list[Pool]
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,8 @@ class StaffedPool:
     entry_bounds: EntryBounds | None
     preemption: Preemption | None
     waits_for_opening: bool
+    tolerance: float
+    """The seconds within which one of its jobs counts as following another at once."""
 
     @property
     def is_resource(self) -> bool:
@@ -59,16 +65,20 @@ class StaffedPool:
         return bool(self.pool.members) or self.capacity.is_limit
 
 
-def find_behaviour(pool: Pool, logged: LoggedWork, unqueued: list[int]) -> StaffedPool:
-    """`unqueued` has the activities whose work never joins the queue."""
+def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list[int]) -> StaffedPool:
+    """`same_person` has the activities that wait for one member, and so say nothing of the queue's order."""
     log, attributes, is_named = logged.log, logged.attributes, bool(pool.members)
     rows, person = pool.rows[logged.is_job[pool.rows]], pool.person[logged.is_job[pool.rows]]
     since, start, end = logged.enabled[rows], log.start[rows], log.end[rows]
     activity, case, is_suspended = log.activity[rows], log.case[rows], log.suspended[rows] > 0
-    hours = find_hours(since, start, end, logged.common, log.arrivals) if log.has_dates else Hours()
+    hours = find_hours(log, rows, since, logged.common) if log.has_dates else Hours()
     work, calendar = np.minimum(working_seconds(hours, start, end), logged.active[rows]), hours.calendar
-    whole = Jobs.by_clock(since, start, end, person, calendar)
-    jobs = Jobs.by_clock(since, start, np.where(is_suspended, start + work, end), person, calendar)
+    end = kept.until[logged.is_job[pool.rows]]
+    has_others = np.clip(_others_free(pool, logged, rows), since, start)
+    whole = Jobs.by_clock(
+        np.where(np.isin(activity, list(kept.after)), start, has_others), start, end, person, calendar
+    )
+    jobs = whole.ended_at(np.where(is_suspended, start + work, end))
     tolerance = tolerance_for(jobs, log.resolution)
     preemption = find_preemption(whole, activity, case, attributes, tolerance) if is_named else None
     jobs = whole if preemption else jobs
@@ -80,9 +90,16 @@ def find_behaviour(pool: Pool, logged: LoggedWork, unqueued: list[int]) -> Staff
     capacity = find_capacity(jobs, tolerance, is_named, preemption.job_levels if preemption else None)
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention
-    order, bounds, queued, start = None, None, np.flatnonzero(~np.isin(activity, unqueued)), jobs.clock_start
+    order, bounds, queued, start = (
+        None,
+        None,
+        np.flatnonzero(~np.isin(activity, [*kept.after, *same_person])),
+        jobs.clock_start,
+    )
     if capacity.is_limit:
         order = find_order(Waiting(since, start, activity, case, changeovers, queued), attributes)
+        has_delays = share(capacity.full_since > jobs.enabled + tolerance) > _SOME
+        order = None if order and order.rule == "lifo" and has_delays else order  # Later work passes delayed work too.
     if capacity.is_limit and not (capacity.has_absences or preemption) and (order is None or order.rule == "fifo"):
         in_queue = jobs.only(queued), since[queued], activity[queued]
         bounds = find_entry_bounds(*in_queue, capacity.occupancy, order, tolerance)
@@ -90,5 +107,18 @@ def find_behaviour(pool: Pool, logged: LoggedWork, unqueued: list[int]) -> Staff
     is_closed = ~calendar.contains(since)
     waits_for_opening = share(start[is_closed] > since[is_closed]) > 0.5
     return StaffedPool(
-        pool, rows, jobs, work, hours, capacity, changeovers, order, bounds, preemption, waits_for_opening
+        pool, rows, jobs, work, hours, capacity, changeovers, order, bounds, preemption, waits_for_opening, tolerance
     )
+
+
+def _others_free(pool: Pool, logged: LoggedWork, rows: Indexes) -> Floats:
+    """For some of a pool's work: when members of other pools who took part became free, if after its own, or -inf."""
+    log = logged.log
+    own, others = np.full((2, len(log)), -np.inf)
+    is_own = np.zeros(len(log), bool)
+    is_own[rows] = True
+    sharing = [each for each in logged.pools if is_own[each.rows].any()]
+    for each in sharing if len(sharing) > 1 else ():
+        work = each.rows[order := np.lexsort((log.start[each.rows], each.person))]
+        np.maximum.at(own if each is pool else others, work, highest_before(each.person[order], log.end[work]))
+    return np.where(others[rows] > own[rows], others[rows], -np.inf)

@@ -16,7 +16,7 @@ from modeler.exchange.logs.discovery.calendars import (
     find_calendar,
     slot_of,
 )
-from modeler.exchange.logs.log import Flags, Floats
+from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
 _NIGHT = 4 * HOUR
 """The shortest closed time that is more than a break."""
@@ -29,9 +29,12 @@ class Hours(NamedTuple):
     at_shift_end: Literal["suspend", "finish", "stay"] = "finish"
 
 
-def calendar_of_work(start: Floats, end: Floats) -> Calendar:
-    """The hours in which work starts, and also ends if it pauses outside them."""
-    calendar = find_calendar(start)
+def calendar_of_work(start: Floats, end: Floats, continues: Flags) -> Calendar:
+    """The hours in which work starts, and also ends if it pauses outside them.
+
+    Work that `continues` the work before it may do so after closing.
+    """
+    calendar = find_calendar(start[~continues])
     if not _pauses(calendar, start, end):
         return calendar
     may_be_closing = (start.round(3) % SLOT == 0) & (end - start > _NIGHT)
@@ -43,9 +46,10 @@ def calendar_of_work(start: Floats, end: Floats) -> Calendar:
     )
 
 
-def find_hours(enabled: Floats, start: Floats, end: Floats, common: Calendar, arrivals: Floats) -> Hours:
+def find_hours(log: Log, rows: Indexes, enabled: Floats, common: Calendar) -> Hours:
     """A pool keeps the hours that are `common` to the log, unless it works outside them or leaves work waiting."""
-    own = replace(calendar_of_work(start, end), holidays=common.holidays)
+    start, end = log.start[rows], log.end[rows]
+    own = replace(calendar_of_work(start, end, log.continues[rows]), holidays=common.holidays)
     kept_waiting = own.closed_between(enabled, start) > common.closed_between(enabled, start) + INSTANT
     kept_waiting &= own.contains(start)
     paused = _pauses(own, start, end) and not _pauses(common, start, end)
@@ -56,7 +60,7 @@ def find_hours(enabled: Floats, start: Floats, end: Floats, common: Calendar, ar
     left_overnight = (calendar.closed_between(enabled, end) >= _NIGHT) & calendar.contains(end - INSTANT)
     started_late = ~calendar.contains(start) & (start > enabled)
     if 10 * left_overnight.sum() <= max(started_late.sum(), 0.01 * len(start)):
-        return Hours(_without_overtime(calendar, start, find_calendar(arrivals)), "stay")
+        return Hours(_without_overtime(calendar, start, find_calendar(log.arrivals)), "stay")
     return Hours(calendar, "suspend" if _pauses(calendar, start, end) else "finish")
 
 

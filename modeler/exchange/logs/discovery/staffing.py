@@ -5,15 +5,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from modeler.exchange.logs.discovery.arrays import members_by_key
 from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.batches import Batching, find_batches
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar
 from modeler.exchange.logs.discovery.censoring import with_tail
-from modeler.exchange.logs.discovery.continuity import find_back_to_back, find_continuity
+from modeler.exchange.logs.discovery.continuity import find_continuity, find_kept
 from modeler.exchange.logs.discovery.graph import Routes
+from modeler.exchange.logs.discovery.jobs import occupancy
 from modeler.exchange.logs.discovery.pool_behaviour import LoggedWork, StaffedPool, find_behaviour
 from modeler.exchange.logs.discovery.pools import Need, find_pools
 from modeler.exchange.logs.log import Flags, Floats, Log, Progress
+
+_MOST_ROUNDS = 12
+_ONE_UNIT = np.ones(1, np.int64)
 
 
 @dataclass
@@ -34,8 +39,10 @@ class Staffing:
     pools: list[StaffedPool] = field(default_factory=list)
     same_person: dict[int, int] = field(default_factory=dict)
     """For an activity that goes back to one person: the activity at which the case got that person."""
-    straight_after: dict[int, int] = field(default_factory=dict)
-    """For an activity that whoever did the one before does at once, ahead of a queue: that one."""
+    holds: dict[int, int] = field(default_factory=dict)
+    """For each of several activities in a row for which a case keeps one unit: its pool."""
+    kept_after: dict[int, list[int]] = field(default_factory=dict)
+    """For each of those but the first: the activities that lead to it."""
 
     def calendar_of(self, activity: int) -> Calendar:
         needs = self.needs.get(activity)
@@ -43,15 +50,24 @@ class Staffing:
 
     def last_free(self, activity: int, times: Floats) -> Floats:
         """The last time up to each of these at which work at an activity could have started, had it been there."""
-        for pool in (self.pools[number] for need in self.needs.get(activity, ()) for number in need.pools[:1]):
-            calendar = pool.hours.calendar
-            working = calendar.working(times)
-            bounds = pool.entry_bounds
-            passed_over = bounds.earliest(times) if bounds and activity in bounds.delayed else -np.inf
-            if pool.is_resource or pool.waits_for_opening:
-                since = pool.capacity.occupancy.full_since(working) if pool.is_resource else working
-                times = np.maximum(calendar.clock(np.maximum(since, 0) - 1e-3, "left"), passed_over)
+        numbers = [need.pools[0] for need in self.needs.get(activity, ())]
+        pools = [
+            self.pools[each] for each in numbers if activity not in self.kept_after or each != self.holds[activity]
+        ]
+        for _ in range(_MOST_ROUNDS if len(pools) > 1 else 1):  # One pool may have been full just before another was.
+            for pool in pools:
+                times = _last_free(pool, activity, times)
         return times
+
+
+def _last_free(pool: StaffedPool, activity: int, times: Floats) -> Floats:
+    if not (pool.is_resource or pool.waits_for_opening):
+        return times
+    calendar, bounds = pool.hours.calendar, pool.entry_bounds
+    working = calendar.working(times)
+    since = pool.capacity.occupancy.full_since(working) if pool.is_resource else working
+    passed_over = bounds.earliest(times) if bounds and activity in bounds.delayed else -np.inf
+    return np.asarray(np.maximum(calendar.clock(np.maximum(since, 0) - 1e-4, "left"), passed_over))
 
 
 def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attributes, progress: Progress) -> Staffing:
@@ -66,22 +82,27 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     is_scheduled = log.scheduled > admitted + precision
     enabled = np.where(is_scheduled & ~is_batched, np.clip(log.scheduled, ready, log.start), ready)
     active = np.maximum(log.end - log.start - log.suspended, 0)
-    logged = LoggedWork(log, is_job, np.maximum(enabled, admitted), active, common, attributes)
+    logged = LoggedWork(log, is_job, np.maximum(enabled, admitted), active, common, attributes, pools)
     staffing = Staffing(needs, batches, is_job, active.copy(), *np.zeros((3, len(log))))
     entries, done = _EntryTimes(log.start.copy(), log.start.copy(), np.full(len(log), np.inf)), 0
     for number, pool in enumerate(pools):
         progress(0.25 + 0.75 * done / sum(len(each.rows) for each in pools))
         done += len(pool.rows)
-        alone = [each for each, its in needs.items() if its == [Need((number,))] and each not in batches]
-        after = find_back_to_back(log, routes, alone, log.resolution)
-        staffing.pools.append(staffed := find_behaviour(pool, logged, list(after)))
-        units = staffed.capacity.units
-        staffing.straight_after |= after if staffed.capacity.is_limit and not staffed.preemption else {}
-        if pool.members and np.ptp(units) == 0 and len(pool.members) == units[0]:
-            queueing = [each for each in alone if each not in staffing.straight_after]
-            staffing.same_person |= find_continuity(log, routes, pool, queueing)
+        needing = [each for each, its in needs.items() if Need((number,)) in its and each not in batches]
+        kept = find_kept(log, routes, pool, [each for each in needing if pool.members and each not in staffing.holds])
+        alone = [each for each in needing if len(needs[each]) == 1 and each not in kept.after]
+        same_person = find_continuity(log, routes, pool, alone) if pool.members else {}
+        staffing.pools.append(staffed := find_behaviour(pool, logged, kept, list(same_person)))
+        if staffed.capacity.is_limit and not staffed.preemption:
+            staffing.kept_after |= kept.after
+            staffing.holds |= dict.fromkeys(set(kept.after).union(*kept.after.values()), number)
+        if (staffed.capacity.units == len(pool.members)).all():
+            staffing.same_person |= same_person
         np.minimum.at(staffing.work, staffed.rows, staffed.work)
-        entries.narrow(staffed, logged, list(staffing.same_person))
+        entries.narrow(staffed, logged, staffing)
+    for activity in (each for each, its in needs.items() if len(its) > 1):
+        rows = np.flatnonzero(log.activity == activity)
+        entries.earliest[rows] = np.minimum(entries.earliest[rows], staffing.last_free(activity, entries.latest[rows]))
     earliest = np.minimum(entries.earliest, entries.latest)
     is_explained = is_batched | (earliest <= logged.enabled + precision)
     is_known = is_batched | (is_explained & is_scheduled)
@@ -102,24 +123,29 @@ class _EntryTimes(NamedTuple):
     """The start of its changeover, or what its turn shows."""
     still_full: Floats
 
-    def narrow(self, staffed: StaffedPool, logged: LoggedWork, same_person: list[int]) -> None:
+    def narrow(self, staffed: StaffedPool, logged: LoggedWork, staffing: Staffing) -> None:
         rows, jobs, capacity = staffed.rows, staffed.jobs, staffed.capacity
-        activity = logged.log.activity[rows]
+        activity, work = logged.log.activity[rows], jobs.end - jobs.start
         self.latest[rows] = np.minimum(self.latest[rows], jobs.clock_start)
-        keeps_to_one = np.isin(activity, same_person)
-        full_since = np.where(keeps_to_one, capacity.person_busy_since, capacity.full_since)
-        earliest = jobs.calendar.clock((full_since if staffed.is_resource else jobs.start) - 1e-3, "left")
+        full_since, full_for = (capacity.full_since if staffed.is_resource else jobs.start).copy(), np.zeros(len(rows))
+        if capacity.is_limit and not (capacity.has_absences or staffed.entry_bounds):
+            full_for = capacity.occupancy.full_for(jobs.start, work)
+        keeps_to_one = np.isin(activity, list(staffing.same_person))
+        for at in members_by_key(jobs.person).values() if keeps_to_one.any() else ():
+            own, at = occupancy(jobs.only(at), jobs.end[at] + staffed.tolerance, _ONE_UNIT), at[keeps_to_one[at]]
+            full_since[at], full_for[at] = own.full_since(jobs.start[at]), own.full_for(jobs.start[at], work[at])
+        earliest = jobs.calendar.clock(full_since - 1e-3, "left")
         if bounds := staffed.entry_bounds:
-            at = np.isin(activity, list(bounds.delayed)) & ~keeps_to_one
+            at = np.flatnonzero(np.isin(activity, list(bounds.delayed)))
             earliest[at] = np.maximum(earliest, bounds.earliest(jobs.clock_start))[at]
             by_turn = bounds.latest(jobs.clock_start[at])
             self.latest[rows[at]] = np.clip(by_turn, logged.enabled[rows[at]], self.latest[rows[at]])
-        elif capacity.is_limit and not capacity.has_absences:
-            longer = capacity.occupancy.full_for(jobs.start, jobs.end - jobs.start) * ~keeps_to_one
-            seconds = (jobs.calendar.clock(jobs.start + longer, "right") - jobs.clock_start) * (longer > 0)
-            np.minimum.at(self.still_full, rows, np.maximum(seconds, 0))
+        number = len(staffing.pools) - 1
+        queues = ~np.isin(activity, [each for each in staffing.kept_after if staffing.holds[each] == number])
         if staffed.is_resource or staffed.waits_for_opening:
-            np.minimum.at(self.earliest, rows, earliest)
+            seconds = (jobs.calendar.clock(jobs.start + full_for, "right") - jobs.clock_start) * (full_for > 0)
+            np.minimum.at(self.still_full, rows[queues], np.maximum(seconds[queues], 0))
+            np.minimum.at(self.earliest, rows[queues], earliest[queues])
 
 
 def _add_suspensions(log: Log, staffing: Staffing) -> None:

@@ -120,7 +120,7 @@ class _LimitSearch:
         """For each entry: the index of another case's departure that it follows at once, or -1."""
         order = np.argsort(leaves, kind="stable")
         place = np.searchsorted(leaves[order], enters + 1e-3, "right") - 1
-        found = order[place - (leavers[order[place]] == entrants)]
+        found = order[np.maximum(place - (leavers[order[place]] == entrants), 0)]
         return np.where((np.abs(enters - leaves[found]) <= self._tolerance) & (leavers[found] != entrants), found, -1)
 
     def _between(self, first: int, last: int) -> frozenset[int]:

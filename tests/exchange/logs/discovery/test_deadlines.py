@@ -210,3 +210,12 @@ def test_a_reminder_that_repeats(tmp_path, most):
     true = loans({"interrupts": False, "repeat_after": 20, "most_repeats": most}, "join")
     (zone,) = (model := rediscovered(true, tmp_path)).zones
     assert (mean_minutes(model, zone.repeat_after), zone.most_repeats) == (20, most)
+
+
+def test_a_kind_of_case_that_was_never_late_does_not_get_another_s_time_limit(tmp_path):
+    data = claims(max_stay='if(plan = "Gold", 70, if(plan = "Silver", 100, 5000))').to_data()
+    data["blocks"][0]["labels"] = {"plan": 'discrete("Gold", 1, "Silver", 1, "Bronze", 1)'}
+    true = modeler.build(data)
+    assert lapsed_share(modeler.Study(rediscovered(true, tmp_path), Path())) == pytest.approx(
+        lapsed_share(true), rel=0.15
+    )

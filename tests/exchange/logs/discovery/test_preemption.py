@@ -96,14 +96,29 @@ def taken_up(job, now):
     return job, "Repair", "start" if job.setdefault("began", now) == now else "resume", now
 
 
-def test_work_that_was_suspended_for_other_work_has_no_outside_delay(tmp_path):
+@pytest.mark.parametrize(
+    "words", [{}, {"suspend": "complete", "resume": "start"}, {"suspend": "abort", "resume": "start"}], ids=str
+)
+def test_work_that_was_interrupted_is_neither_delayed_nor_rework(tmp_path, words):
     with (tmp_path / "log.csv").open("w", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["case", "activity", "lifecycle", "timestamp", "resource", "urgent"])
         for job, step, transition, minutes in lifecycle_rows(3000):
-            time = datetime(2024, 1, 1) + timedelta(minutes=minutes)
+            time, transition = datetime(2024, 1, 1) + timedelta(minutes=minutes), words.get(transition, transition)
             writer.writerow([job["case"], step, transition, time, "Tech" * (step == "Repair"), "NY"[job["urgent"]]])
     model = discover(load_log(tmp_path / "log.csv")[0]).model
     assert model.by_name["Repair"].preempt == 'urgent = "Y"'
     assert mean_minutes(model, model.by_name["Repair"].duration) == pytest.approx(30, rel=0.04)
-    assert not any(flow.duration for flow in model.flows)
+    assert not any(flow.duration or flow.from_ == flow.to for flow in model.flows)
+
+
+def test_rework_under_load_is_not_taken_for_pieces(tmp_path):
+    blocks = [source("exponential(14)", 3000), activity("Report", 0.01), activity("Repair", "gamma(3, 3)", "Crew")]
+    flows = [
+        ("In", "Report"),
+        ("Report", "Repair"),
+        ("Repair", "Repair", {"chance": 3}),
+        ("Repair", "Out", {"chance": 7}),
+    ]
+    model = rediscovered(study(blocks, flows, resources=[crew(1)]), tmp_path)
+    assert [flow.chance for flow in model.flows if flow.from_ == flow.to] == pytest.approx([30], abs=2)

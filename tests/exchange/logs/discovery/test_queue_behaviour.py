@@ -1,15 +1,18 @@
 """Giving up, changeovers and the length of the run, found again from a known model's log."""
 
 import csv
+import re
 from dataclasses import replace
 from functools import reduce
 from operator import getitem
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import modeler
 from modeler.exchange.logs.discovery import discover
+from modeler.exchange.logs.discovery.calendars import find_calendar
 from modeler.exchange.logs.events import load_log
 from modeler.exchange.logs.importing import model_from_log
 from modeler.model.elements.blocks import Split
@@ -150,6 +153,27 @@ def test_work_that_resumes_and_ends_in_the_first_minute_does_not_make_the_day_lo
     start, end = ((times + since) // 60 * 60 - since for times in (log.start, log.end))
     model = discover(replace(log, start=start, end=end)).model
     assert hours_of(model, model.by_name["Clerk"])[0][1:] == ("09:00", "17:00")
+
+
+def test_a_delay_that_only_some_kinds_of_case_have(tmp_path):
+    blocks = [source("exponential(22)", 4000, labels={"job": 'discrete("Repair", 2, "Service", 3)'})]
+    blocks += [
+        activity("Book in", 0.01),
+        activity("Look", "gamma(4, 4)", "Crew"),
+        activity("Fix", "gamma(4, 9)", "Crew"),
+    ]
+    parts = {"duration": 'if(job = "Repair", gamma(4, 30), 0)'}
+    flows = [("In", "Book in"), ("Book in", "Look"), ("Look", "Fix", parts), ("Fix", "Out")]
+    model = rediscovered(study(blocks, flows, resources=[{"name": "Crew", "units": 3}]), tmp_path)
+    repairs = re.fullmatch(r'if\(job = "Repair", (.*), 0[ a-z]*\)', model.flows_from["Look"][0].duration)
+    assert mean_minutes(model, repairs[1]) == pytest.approx(120, rel=0.1)
+    assert model.resources[0].queue != "lifo"
+
+
+def test_a_start_that_was_rounded_up_to_closing_time_does_not_make_the_day_longer():
+    minutes = np.random.default_rng(1).uniform(9 * 60, 17 * 60, (40, 300)).round()
+    calendar = find_calendar(60 * (minutes + 1440 * np.arange(40)[:, None]).ravel())
+    assert calendar.contains(60 * np.array([8 * 60 + 59, 9 * 60, 17 * 60 - 1, 17 * 60 + 1])).tolist() == [0, 1, 1, 0]
 
 
 def test_a_phone_menu_that_has_a_name_makes_nobody_wait(tmp_path):

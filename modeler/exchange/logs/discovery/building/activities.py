@@ -1,13 +1,12 @@
 """Writes an activity: its duration, resources, priority, batches, changeovers and longest wait."""
 
-from modeler.exchange.logs.discovery.arrays import members_by_key
 from modeler.exchange.logs.discovery.attributes import Division
+from modeler.exchange.logs.discovery.building.by_attribute import by_attribute
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import CLOSELY, Drawn
 from modeler.exchange.logs.discovery.building.resources import Resources
 from modeler.exchange.logs.discovery.graph import Node
 from modeler.exchange.logs.discovery.pool_behaviour import StaffedPool
-from modeler.exchange.logs.log import Floats, Indexes
 from modeler.expressions.parser import format_name, format_text
 from modeler.model.elements.blocks import Activity, Setup
 from modeler.model.elements.collections import AnyCollection, Batch, Gate
@@ -48,7 +47,7 @@ def build_activity(context: Context, resources: Resources, number: int) -> Activ
         preempt=preempt,
         collect=collect,
         schedule=runs_in,
-        setup=_setup(context, resources, number),
+        setup=_setup(context, number),
         max_wait=max_wait,
     )
 
@@ -72,7 +71,7 @@ def _urgency(context: Context, pools: list[StaffedPool], number: int) -> tuple[E
     return choice, attribute.test(preemption.preempting) if preempts else None
 
 
-def _setup(context: Context, resources: Resources, number: int) -> Setup | None:
+def _setup(context: Context, number: int) -> Setup | None:
     """The changeover of the first of the activity's pools that has them."""
     found, name = context.found, context.activity_names[number]
     needs = found.staffing.needs.get(number, [])
@@ -81,13 +80,13 @@ def _setup(context: Context, resources: Resources, number: int) -> Setup | None:
             own = setups.times.is_measured & (found.log.activity[pool.rows] == number)
             at = own if own.sum() >= _FEWEST_OWN else setups.times.is_measured
             cases = found.log.case[pool.rows[at]]
-            drawn = _by_attribute(context, setups.times.seconds[at], cases, f"{name}, changeover")
+            drawn = by_attribute(context, setups.times.seconds[at], cases, f"{name}, changeover")
             key = format_name(setups.attribute.label) if setups.attribute else format_text(name)
             kind = setups.attribute.heading if setups.attribute else "activity"
             context.assume(
                 "Activity", name, f"it has a changeover, as a unit takes longer whenever the {kind} changes."
             )
-            return Setup(by=key, duration=drawn.expression, on=resources.name_of(index) if needs[1:] else None)
+            return Setup(by=key, duration=drawn.expression, on=context.pool_names[index] if needs[1:] else None)
     return None
 
 
@@ -96,15 +95,4 @@ def _duration(context: Context, number: int) -> Drawn:
     rows = rows[found.staffing.is_job[rows]]
     if number in found.staffing.batches:
         return context.distributions.time(found.staffing.work[rows], name)
-    return _by_attribute(context, found.staffing.work[rows], found.log.case[rows], name)
-
-
-def _by_attribute(context: Context, work: Floats, cases: Indexes, name: str) -> Drawn:
-    """A time for each group of cases, if an attribute explains the times, and else one for all."""
-    if not (division := context.found.attributes.affecting(cases, work)):
-        return context.distributions.time(work, name)
-    choices = {
-        group: context.distributions.time(work[at], f"{name}, {division.test([group])}".replace('"', "")).expression
-        for group, at in sorted(members_by_key(division.groups(cases)).items(), key=lambda item: len(item[1]))
-    }
-    return Drawn(division.choice(choices), f"From {len(work):,} values in the log, by {division.attribute.heading}.")
+    return by_attribute(context, found.staffing.work[rows], found.log.case[rows], name)

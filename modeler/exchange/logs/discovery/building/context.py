@@ -40,6 +40,8 @@ class Context:
         self.unit: TimeUnit = "seconds" if self.cycle_time < 300 else "minutes" if self.cycle_time < DAY else "hours"
         self.rows_of = members_by_key(log.activity)
         self.activity_names = {number: self.names.take(log.activity_names[number]) for number in self.rows_of}
+        pools = enumerate(found.staffing.pools)
+        self.pool_names = {number: self.names.take(each.pool.name) for number, each in pools if each.is_resource}
         self.distributions = Distributions(self.unit, self.names.take("Logged values"))
         self.schedules = Schedules(self.names, log.origin, found.common)
 

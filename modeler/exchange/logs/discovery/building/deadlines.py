@@ -106,6 +106,10 @@ def _zone(context: Context, deadline: Deadline) -> Zone:
         kinds = members_by_key(deadline.kinds).items()
         times = {kind: deadline.seconds[at] for kind, at in kinds}
         choices = {kind: written(times[kind]).expression for kind in sorted(times, key=lambda kind: times[kind].mean())}
+        log = context.found.log
+        others = (log.case_ends - log.arrivals)[~np.isin(attribute.codes, list(times))]
+        if others.max(initial=0) > deadline.seconds.max():  # Kinds that were seldom or never late have a longer time.
+            choices[-1] = written(others.max(keepdims=True)).expression
         drawn = Drawn(Division(attribute).choice(choices), f"The time is by {heading}.")
     begins = " and ".join(f'"{titles[each]}"' for each in sorted(deadline.after)) or "a case's arrival"
     effect = (

@@ -6,18 +6,19 @@ import numpy as np
 from msgspec.structs import replace
 
 from modeler.exchange.imported import Remark
+from modeler.exchange.logs.discovery.building.by_attribute import by_group
 from modeler.exchange.logs.discovery.building.choices import Choice, choices_of
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.deadlines import DeadlineZones
-from modeler.exchange.logs.discovery.building.distributions import CLOSELY
+from modeler.exchange.logs.discovery.building.distributions import CLOSELY, Drawn
 from modeler.exchange.logs.discovery.building.flows import parted_at
 from modeler.exchange.logs.discovery.building.holding import release_on, with_acquire
 from modeler.exchange.logs.discovery.building.wip_limits import LimitZones
 from modeler.exchange.logs.discovery.building.zone_blocks import ZoneBlocks
 from modeler.exchange.logs.discovery.decisions import find_decisions
 from modeler.exchange.logs.discovery.delays import Delays
-from modeler.exchange.logs.discovery.graph import END, START, Node
-from modeler.exchange.logs.log import Progress
+from modeler.exchange.logs.discovery.graph import END, START, Edge, Node
+from modeler.exchange.logs.log import Floats, Progress
 from modeler.model.elements.blocks import Activity, AnyBlock, Decide, Sink, Split, Unbatch
 from modeler.model.elements.collections import Batch, Join
 from modeler.model.elements.flows import Flow
@@ -134,7 +135,7 @@ class Diagram:
         flow = Flow(from_=from_, to=to, when=choice[0], chance=choice[1], count=count)
         seconds = self._delays.sample((source, target))
         if len(seconds) and seconds.mean() > self._least_delay:
-            duration, text = self._context.distributions.time(seconds, f"{from_} to {to}", CLOSELY)
+            duration, text = self._delay((source, target), seconds, f"{from_} to {to}")
             text = f"Waiting that no busy pool or closed hour explains. {text}"
             flow = replace(flow, duration=duration, is_wait=self._context.found.log.has_durations, description=text)
             self._delayed += float(seconds.mean()) * len(self._routes.steps[source, target].cases)
@@ -142,6 +143,11 @@ class Diagram:
         if release := release_on(self._context, source, target):
             self.blocks.append(release)
         self.flows += parted_at(flow, release.name) if release else [flow]
+
+    def _delay(self, edge: Edge, seconds: Floats, name: str) -> Drawn:
+        if grouped := self._delays.by_group(edge, self._context.found.attributes):
+            return by_group(self._context, *grouped, name, CLOSELY)
+        return self._context.distributions.time(seconds, name, CLOSELY)
 
     def _copies(self, branch: Node) -> Expression:
         if branch not in self._routes.copies:

@@ -1,4 +1,4 @@
-"""Writes steps that one resource does back to back as work between an Acquire and a Release block."""
+"""Writes steps for which a case keeps one unit as work between an Acquire and a Release block."""
 
 from msgspec.structs import replace
 
@@ -9,24 +9,26 @@ from modeler.model.elements.blocks import Acquire, Activity, AnyBlock, Release
 
 def with_acquire(context: Context, number: int, activity: Activity) -> list[AnyBlock]:
     """The blocks of an activity. The first of several that share a unit queues for it at an Acquire block."""
-    after = context.found.staffing.straight_after
-    if number not in (*after, *after.values()):
+    staffing = context.found.staffing
+    if number not in staffing.holds:
         return [activity]
-    resource = activity.resources[0].resource
-    setup = activity.setup and replace(activity.setup, on=resource)
-    held = replace(activity, resources=(), priority=None, max_wait=None, setup=setup)
-    if number in after:
-        text = f'whoever does "{context.activity_names[after[number]]}" does this at once, ahead of any queue.'
+    resource = context.pool_names[staffing.holds[number]]
+    others = tuple(each for each in activity.resources if each.resource != resource)
+    setup = activity.setup and replace(activity.setup, on=activity.setup.on or resource)
+    held = replace(activity, resources=others, priority=activity.priority if others else None, setup=setup)
+    if number in staffing.kept_after:
+        text = f'a case keeps the unit of "{resource}" from its step before, as that does nothing else in between.'
         context.assume("Activity", activity.name, text)
-        return [held]
+        return [held if others else replace(held, max_wait=None)]
+    requests = tuple(each for each in activity.resources if each.resource == resource)
     name = context.names.take(f"Get {resource}")
-    queue = Acquire(name=name, resources=activity.resources, priority=activity.priority, max_wait=activity.max_wait)
-    return [queue, held]
+    queue = Acquire(name=name, resources=requests, priority=activity.priority, max_wait=activity.max_wait)
+    return [queue, replace(held, max_wait=None)]
 
 
 def release_on(context: Context, source: Node, target: Node) -> Release | None:
     """The block that an edge needs if cases give up a unit that they kept there."""
-    after = context.found.staffing.straight_after
-    holds = source.kind == "activity" and source.number in (*after, *after.values())
-    keeps = target.kind == "activity" and after.get(target.number) == source.number
+    staffing = context.found.staffing
+    holds = source.kind == "activity" and source.number in staffing.holds
+    keeps = target.kind == "activity" and target.number in staffing.kept_after
     return Release(name=context.names.take("Release")) if holds and not keeps else None

@@ -8,7 +8,7 @@ from modeler.model.elements.resources import Failure, Resource
 from modeler.model.model import Model
 from modeler.model.plain_words import format_duration
 
-_MOST_LISTED = 40
+_MOST_LISTED, _UNDIVIDED = 40, 0.9
 
 
 class Resources:
@@ -16,21 +16,16 @@ class Resources:
 
     def __init__(self, context: Context) -> None:
         self._context, self._staffing = context, context.found.staffing
-        pools = enumerate(self._staffing.pools)
-        self._by_number = {number: self._resource(pool) for number, pool in pools if pool.is_resource}
-        self.all = list(self._by_number.values())
+        self.all = [self._resource(self._staffing.pools[number], name) for number, name in context.pool_names.items()]
         firsts = sorted(set(self._staffing.same_person.values()))
         self._labels = {
             first: context.found.attributes.new_label(f"handler {at or ''}") for at, first in enumerate(firsts)
         }
 
-    def name_of(self, pool: int) -> str:
-        return self._by_number[pool].name
-
     def requests(self, activity: int) -> tuple[Request, ...]:
-        requests = []
+        requests, named = [], self._context.pool_names
         for need in self._staffing.needs.get(activity, ()):
-            names = tuple(self.name_of(pool) for pool in need.pools if pool in self._by_number)
+            names = tuple(named[pool] for pool in need.pools if pool in named)
             if len(names) > 1:
                 requests.append(Request(any_of=names))
             elif names:
@@ -41,9 +36,9 @@ class Resources:
                 )
         return tuple(requests)
 
-    def _resource(self, staffed: StaffedPool) -> Resource:
+    def _resource(self, staffed: StaffedPool, name: str) -> Resource:
         context, capacity, members = self._context, staffed.capacity, staffed.pool.members
-        name, calendar = context.names.take(staffed.pool.name), staffed.hours.calendar
+        calendar = staffed.hours.calendar
         units = int(capacity.units[calendar.is_open].min())
         listed = ", ".join(members[:_MOST_LISTED]) + ", …" * (len(members) > _MOST_LISTED)
         notes = [f"In the log: {listed}." if members else "The log names nobody for this work."]
@@ -57,6 +52,9 @@ class Resources:
             named = f"the log names {len(members):,}" if members else "the log names nobody"
             why = "work queues when so many are busy" if capacity.is_limit else "so much work goes on at once"
             context.assume("Resource", name, f"it has {most:,} unit{'s' * (most > 1)} where {named}, as {why}.")
+        if capacity.attention.mean() < _UNDIVIDED and not staffed.preemption:
+            text = "its members have several things in hand. The model does one at a time, in its share of the time."
+            context.assume("Resource", name, text)
         if pauses := capacity.pauses:
             length = format_duration(Model(time_unit="seconds"), float(pauses.seconds.mean()))
             why = "since the log has it idle for so long while work waits"
