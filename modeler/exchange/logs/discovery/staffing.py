@@ -8,7 +8,7 @@ import numpy as np
 from modeler.exchange.logs.discovery.arrays import members_by_key
 from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.batches import Batching, find_batches
-from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar
+from modeler.exchange.logs.discovery.calendars import ALWAYS, INSTANT, Calendar
 from modeler.exchange.logs.discovery.censoring import with_tail
 from modeler.exchange.logs.discovery.continuity import find_continuity, find_kept
 from modeler.exchange.logs.discovery.graph import Routes
@@ -17,7 +17,7 @@ from modeler.exchange.logs.discovery.pool_behaviour import LoggedWork, StaffedPo
 from modeler.exchange.logs.discovery.pools import Need, find_pools
 from modeler.exchange.logs.log import Flags, Floats, Log, Progress
 
-_MOST_ROUNDS = 12
+_MOST_ROUNDS = 200
 _ONE_UNIT = np.ones(1, np.int64)
 
 
@@ -54,9 +54,13 @@ class Staffing:
         pools = [
             self.pools[each] for each in numbers if activity not in self.kept_after or each != self.holds[activity]
         ]
+        times, moving = times.copy(), np.arange(len(times))
         for _ in range(_MOST_ROUNDS if len(pools) > 1 else 1):  # One pool may have been full just before another was.
+            before = times[moving]
             for pool in pools:
-                times = _last_free(pool, activity, times)
+                times[moving] = _last_free(pool, activity, times[moving])
+            if not len(moving := moving[times[moving] < before - INSTANT]):
+                break
         return times
 
 
