@@ -117,8 +117,9 @@ def changes_at(playback: Playback, row: Row, times: Numbers) -> list[tuple[int, 
 def _changes(playback: Playback, row: Row, times: Numbers) -> tuple[list[tuple[float, int, int, str]], Indexes]:
     """A unit's changes of state, and the index of the one that held at each of the times."""
     assert row.pool.units is not None and row.unit is not None
-    history = row.pool.units.all[row.unit].history
-    assert history is not None
+    unit = row.pool.units.all[row.unit]
+    assert unit.histories is not None
+    history = unit.histories.of(unit.history_number)
     changes = [(-np.inf, FORGOTTEN if history.has_forgotten else OFF_SHIFT, 0, ""), *history.changes()]
     ticks = np.fromiter(map(itemgetter(0), changes), float, len(changes))
     return changes, ticks.searchsorted((times * playback.view.ticks(1)).round(), "right") - 1

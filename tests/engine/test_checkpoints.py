@@ -31,7 +31,7 @@ def seen_after(simulation, steps):
     run = simulation.context
     charted = [each for each in (*run.registry.levels, *run.registry.tallies) if each.history]
     histories = [list(each.history.points(each.latest_point())) for each in charted]
-    changes = [unit.history.changes() for unit in run.units]
+    changes = [unit.histories.of(unit.history_number).changes() for unit in run.units]
     return simulation.view.steps, simulation.results(), list(simulation.view.console), histories, changes
 
 

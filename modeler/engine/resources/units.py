@@ -14,7 +14,6 @@ from modeler.engine.resources.request_queues import RequestQueue
 from modeler.engine.resources.setup_states import SetupState
 from modeler.engine.resources.unit_choice import best_unit
 from modeler.engine.resources.wear import Failure, Meters
-from modeler.engine.statistics.unit_history import UnitHistory
 from modeler.engine.statistics.unit_states import (
     IDLE,
     OFF_SHIFT,
@@ -65,7 +64,8 @@ class Unit(SetupState):
         self.is_counted_as_awaiting = False
         self.meters: Final = Meters(self)
         self.times: Final = StateTimes(units.registry)
-        self.history: Final = UnitHistory(units.registry.block_names) if units.registry.charted else None
+        self.histories: Final = units.registry.unit_histories
+        self.history_number: Final[i64] = i64(-1) if self.histories is None else self.histories.add_unit()
         self.queues = vec[RequestQueue]()
         """The queues of the requests for this very unit."""
         # The rest is kept up only in a `Fleet`.
@@ -100,8 +100,8 @@ class Unit(SetupState):
         if self.units.previous is not None and state == IDLE and before != IDLE:
             self.units.previous.set(NO_TOKEN, "" if self.setup_key is None else self.setup_key)
         self.times.enter(self.pool.kernel.clock, state)
-        if self.history is not None:
-            self.history.record(self.pool.kernel.clock, state, self.holder())
+        if self.histories is not None:
+            self.histories.record(self.history_number, self.pool.kernel.now, state, self.holder())
         self.follow_wear()
         if self.holding is not None and not self.is_on_shift and not self.is_away:
             self.pool.staffing.wake()

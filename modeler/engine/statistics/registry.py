@@ -9,6 +9,7 @@ from modeler.engine.statistics.levels import Level, QueueMaxima
 from modeler.engine.statistics.measured_period import MeasuredPeriod, Totals
 from modeler.engine.statistics.period_totals import PeriodBreakdown
 from modeler.engine.statistics.tallies import Tally
+from modeler.engine.statistics.unit_history import UnitHistories
 
 if TYPE_CHECKING:
     from modeler.engine.core.kernel import Kernel
@@ -30,8 +31,7 @@ class StatisticsRegistry:
     def __init__(self, kernel: Kernel, charted: bool) -> None:
         self.kernel: Final = kernel
         self.charted = charted
-        self.block_names: Final = [""]
-        """The names of the blocks that the histories of units refer to by number."""
+        self.unit_histories: Final = UnitHistories() if charted else None
         self.maxima: Final = QueueMaxima(kernel)
         self.period: Final = MeasuredPeriod()
         self.counters: Final[list[Counter]] = []
