@@ -12,7 +12,7 @@ from modeler.model.snapshot import take_snapshot
 from modeler.model.storage.reading import from_data, load
 
 EXAMPLES = Path(__file__).parent.parent / "resources" / "examples"
-STEPS = 400_000
+STEPS, CHECKPOINTS = 400_000, 10
 
 
 def office() -> Model:
@@ -50,6 +50,8 @@ def train(model: Model, steps: int) -> None:
     for charted in (False, True):
         with Simulation(snapshot, charted=charted) as simulation:
             simulation.advance(steps // 4 if charted else steps)
+            for _ in range(CHECKPOINTS if charted else 0):
+                simulation.checkpoint().save(steps)
 
 
 if __name__ == "__main__":

@@ -12,7 +12,7 @@ SHORTEST_GAP_SECONDS = 0.15
 """The least real time of running between two checkpoints."""
 _USUAL_GAP_PER_COST, _LEAST_GAP_PER_COST = 25, 8
 """How many times as long as saving took, running goes on."""
-_QUICK_REPLAY_SECONDS = 0.7
+_QUICK_REPLAY_SECONDS = 0.63
 """The longest gap that lets a step back answer within a second. Only the least gap goes past it."""
 _NEAR_GAP_SHARE = 0.1
 MOST_CHECKPOINTS, MOST_BYTES, MOST_TOKENS = 24, 300_000_000, 100_000

@@ -32,6 +32,12 @@ class _Saver:
         """What stands for the item in a set."""
         return id(item)
 
+    def is_due(self, item: Any, seen: set[object]) -> bool:
+        """Whether the item has yet to be saved. It is then added to those `seen`."""
+        count = len(seen)
+        seen.add(self.identity(item))
+        return len(seen) > count
+
     def parts(self, item: Any) -> list[Any]:
         return list(item)
 
@@ -73,15 +79,17 @@ class _Dict(_Saver):
             item[parts[index]] = parts[size + index]
 
 
-@final
 class _Vec(_Saver):
+    def is_due(self, item: Any, seen: set[object]) -> bool:
+        return len(item) > 0  # Its length never changes, and each reading gives a new object, which none has seen.
+
     def write(self, item: Any, parts: list[Any]) -> None:
         for index, part in enumerate(parts):
             item[index] = part
 
 
 @final
-class _Numbers(_Saver):
+class _Numbers(_Vec):
     """For a `vec[float]` or a `vec[i64]`. These are most of a run's memory, so their numbers are never boxed."""
 
     def parts(self, item: Any) -> list[Any]:
@@ -205,7 +213,7 @@ class Checkpoint:
             self.size += _BYTES_PER_PART * (len(parts) + 2) + (len(parts[0]) if isinstance(saver, _Numbers) else 0)
             for part in parts:
                 kind = type(part)
-                if not (part is None or kind is float or kind is int or kind is bool):
+                if not (part is None or kind is float or kind is int or kind is bool or kind is bytes or kind is str):
                     self._note(part)
         return False
 
@@ -215,12 +223,9 @@ class Checkpoint:
             saver = _SAVERS[kind]
         except KeyError:
             saver = _SAVERS[kind] = _saver_for(item)
-        if saver is not None:
-            count = len(self.seen)
-            self.seen.add(saver.identity(item))
-            if len(self.seen) > count:
-                self.items.append(item)
-                self.savers.append(saver)
+        if saver is not None and saver.is_due(item, self.seen):
+            self.items.append(item)
+            self.savers.append(saver)
 
     def restore(self) -> None:
         """Writes the saved contents back. That can be done any number of times."""
