@@ -1,4 +1,4 @@
-"""Finds work that goes back to whoever did an earlier activity of the case, as a patient sees the same doctor."""
+"""Finds work that goes back to the unit of an earlier step, as to the same doctor, or for which that unit is kept."""
 
 from typing import NamedTuple
 

@@ -94,9 +94,8 @@ def _offered_waits(
     That is until a unit was idle, or until work started that had the same rank in `order`, and a later turn.
     """
     state, calendar = pool.capacity.occupancy, pool.hours.calendar
-    next_idle = np.minimum.accumulate(np.where(state.idle > 0, state.times, state.times[-1])[::-1])[::-1]
     working = calendar.working(times)
-    idle = np.maximum(next_idle[np.maximum(np.searchsorted(state.times, working, "right") - 1, 0)], working)
+    idle = np.maximum(state.next_idle()[np.maximum(np.searchsorted(state.times, working, "right") - 1, 0)], working)
     begins = calendar.clock(idle, "right")
     ranks = _ranks(log, order)
     turns, own_turns = (log.case, cases) if order == OLDEST_FIRST else (routes.ready, times)

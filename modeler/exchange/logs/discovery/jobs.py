@@ -67,15 +67,18 @@ class Occupancy(NamedTuple):
         before = np.searchsorted(self.times, times) - 1
         return np.where(is_full[before] & (before >= 0), since[before], times)
 
+    def next_idle(self) -> Floats:
+        """For each of its times: the first from then on at which a unit is free."""
+        return np.minimum.accumulate(np.where(self.idle > 0, self.times, self.times[-1])[::-1])[::-1]
+
     def full_for(self, times: Floats, work: Floats) -> Floats:
         """For jobs that started at these times: how much longer no unit would have been free, even without them.
 
         Each second of work keeps a pool full for a second over its mean number of idle units, as more comes meanwhile.
         """
-        until = np.minimum.accumulate(np.where(self.idle > 0, self.times, self.times[-1])[::-1])[::-1]
         before = np.maximum(np.searchsorted(self.times, times) - 1, 0)
         idle = (self.idle[:-1] * np.diff(self.times)).sum() / max(np.ptp(self.times), 1e-9)
-        return np.asarray(np.maximum(until[before] - times - work / max(idle, 1e-9), 0))
+        return np.asarray(np.maximum(self.next_idle()[before] - times - work / max(idle, 1e-9), 0))
 
 
 def occupancy(jobs: Jobs, end: Floats, units: Indexes) -> Occupancy:

@@ -19,7 +19,8 @@ from modeler.exchange.logs.discovery.queue_entries import EntryBounds, find_entr
 from modeler.exchange.logs.discovery.shifts import Hours, find_hours, working_seconds
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
-_SOME = 0.05
+_DELAYED = 0.05
+"""A pool's work has delays if this share of it was left while a unit was free."""
 
 
 class LoggedWork(NamedTuple):
@@ -74,10 +75,9 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
     hours = find_hours(log, rows, since, logged.common) if log.has_dates else Hours()
     work, calendar = np.minimum(working_seconds(hours, start, end), logged.active[rows]), hours.calendar
     end = kept.until[logged.is_job[pool.rows]]
-    has_others = np.clip(_others_free(pool, logged, rows), since, start)
-    whole = Jobs.by_clock(
-        np.where(np.isin(activity, list(kept.after)), start, has_others), start, end, person, calendar
-    )
+    in_queue_since = np.clip(_others_free(pool, logged, rows), since, start)
+    in_queue_since = np.where(np.isin(activity, list(kept.after)), start, in_queue_since)
+    whole = Jobs.by_clock(in_queue_since, start, end, person, calendar)
     jobs = whole.ended_at(np.where(is_suspended, start + work, end))
     tolerance = tolerance_for(jobs, log.resolution)
     preemption = find_preemption(whole, activity, case, attributes, tolerance) if is_named else None
@@ -90,15 +90,11 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
     capacity = find_capacity(jobs, tolerance, is_named, preemption.job_levels if preemption else None)
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention
-    order, bounds, queued, start = (
-        None,
-        None,
-        np.flatnonzero(~np.isin(activity, [*kept.after, *same_person])),
-        jobs.clock_start,
-    )
+    queued = np.flatnonzero(~np.isin(activity, [*kept.after, *same_person]))
+    order, bounds, start = None, None, jobs.clock_start
     if capacity.is_limit:
         order = find_order(Waiting(since, start, activity, case, changeovers, queued), attributes)
-        has_delays = share(capacity.full_since > jobs.enabled + tolerance) > _SOME
+        has_delays = share(capacity.full_since > jobs.enabled + tolerance) > _DELAYED
         order = None if order and order.rule == "lifo" and has_delays else order  # Later work passes delayed work too.
     if capacity.is_limit and not (capacity.has_absences or preemption) and (order is None or order.rule == "fifo"):
         in_queue = jobs.only(queued), since[queued], activity[queued]

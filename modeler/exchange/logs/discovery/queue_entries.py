@@ -16,7 +16,7 @@ _IN_TURN, _FAVOURED, _RELATED = 0.9, 0.2, 0.15
 
 
 class EntryBounds(NamedTuple):
-    """What the starts of work at one queue show about work with delays. Other work is called prompt."""
+    """When work with delays can have joined one queue, by the starts there. Other work is called prompt."""
 
     delayed: frozenset[int]
     """The activities that have delays."""

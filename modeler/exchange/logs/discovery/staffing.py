@@ -48,12 +48,14 @@ class Staffing:
         needs = self.needs.get(activity)
         return self.pools[needs[0].pools[0]].hours.calendar if needs else ALWAYS
 
+    def kept_for(self, pool: StaffedPool) -> list[int]:
+        """The activities to which cases come with a unit of this pool."""
+        return [activity for activity in self.kept_after if self.pools[self.holds[activity]] is pool]
+
     def last_free(self, activity: int, times: Floats) -> Floats:
         """The last time up to each of these at which work at an activity could have started, had it been there."""
-        numbers = [need.pools[0] for need in self.needs.get(activity, ())]
-        pools = [
-            self.pools[each] for each in numbers if activity not in self.kept_after or each != self.holds[activity]
-        ]
+        needed = (self.pools[need.pools[0]] for need in self.needs.get(activity, ()))
+        pools = [pool for pool in needed if activity not in self.kept_for(pool)]
         times, moving = times.copy(), np.arange(len(times))
         for _ in range(_MOST_ROUNDS if len(pools) > 1 else 1):  # One pool may have been full just before another was.
             before = times[moving]
@@ -144,8 +146,7 @@ class _EntryTimes(NamedTuple):
             earliest[at] = np.maximum(earliest, bounds.earliest(jobs.clock_start))[at]
             by_turn = bounds.latest(jobs.clock_start[at])
             self.latest[rows[at]] = np.clip(by_turn, logged.enabled[rows[at]], self.latest[rows[at]])
-        number = len(staffing.pools) - 1
-        queues = ~np.isin(activity, [each for each in staffing.kept_after if staffing.holds[each] == number])
+        queues = ~np.isin(activity, staffing.kept_for(staffed))
         if staffed.is_resource or staffed.waits_for_opening:
             seconds = (jobs.calendar.clock(jobs.start + full_for, "right") - jobs.clock_start) * (full_for > 0)
             np.minimum.at(self.still_full, rows[queues], np.maximum(seconds[queues], 0))

@@ -29,21 +29,21 @@ class DeadlineZones:
         self._context, self._names, self._routes = context, context.names, context.found.routes
         self._blocks, self._limits = blocks, limits
         self.all = [_zone(context, deadline) for deadline in context.found.routes.deadlines]
-        self.deadlines = dict(zip((zone.name for zone in self.all), context.found.routes.deadlines, strict=True))
+        self.by_zone = dict(zip((zone.name for zone in self.all), context.found.routes.deadlines, strict=True))
 
     def left_at_start_of(self, activity: int | None) -> str | None:
-        return next((zone for zone, deadline in self.deadlines.items() if activity in deadline.until_start), None)
+        return next((zone for zone, deadline in self.by_zone.items() if activity in deadline.until_start), None)
 
     def add_entrance(self, zone: str, from_: str, entries: dict[Node, str]) -> str:
         """Returns the name of the Enter zone block. `entries` has the first block of each node."""
-        name, deadline = self._names.take("Clock starts"), self.deadlines[zone]
+        name, deadline = self._names.take("Clock starts"), self.by_zone[zone]
         self._blocks.add(EnterZone(name=name, zone=zone), Flow(from_=from_, to=name))
         if not deadline.interrupts:
             self._blocks.flows.append(Flow(from_=name, to=self._add_reminder(deadline), outlet="expired"))
             return name
         step, timed = Node("activity", deadline.step), [Node("activity", each) for each in deadline.timed]
         flow = self._limits.with_exit(Flow(from_=name, to=entries[step], outlet="expired"), timed, step)
-        for other, its in self.deadlines.items():
+        for other, its in self.by_zone.items():
             if other != zone and not its.timed.isdisjoint(deadline.timed):
                 flow = self._blocks.through_exit(flow, other, _STOP)
         leaves_section = any(not deadline.timed.isdisjoint(each) for each in self._routes.sections.values())
@@ -62,7 +62,7 @@ class DeadlineZones:
 
     def with_exits(self, flow: Flow, source: Node, target: Node) -> Flow:
         """The flow of an edge, or one that leads to it through Exit zone blocks if deadlines have been met."""
-        for zone, deadline in self.deadlines.items():
+        for zone, deadline in self.by_zone.items():
             if self._routes.is_in_section(source) != self._is_in_branch(deadline):
                 continue
             is_inside = source == self._routes.anchor_of(deadline) or self._runs_through(deadline, source)

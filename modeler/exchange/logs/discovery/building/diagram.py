@@ -54,7 +54,7 @@ class Diagram:
         nodes = list(self._decisions)
         for node in [*nodes[1:], END]:
             self._add_blocks(node)
-        for zone, deadline in self.deadlines.deadlines.items():
+        for zone, deadline in self.deadlines.by_zone.items():
             if (anchor := routes.anchor_of(deadline)) in self._exits:
                 self._exits[anchor] = self.deadlines.add_entrance(zone, self._exits[anchor], self._entries)
         for done, node in enumerate(nodes):
