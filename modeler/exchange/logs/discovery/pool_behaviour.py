@@ -67,7 +67,7 @@ class StaffedPool:
 
 
 def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list[int]) -> StaffedPool:
-    """`same_person` has the activities that wait for one member, and so say nothing of the queue's order."""
+    """`same_person` has the activities that wait for one member, and so also while others are free."""
     log, attributes, is_named = logged.log, logged.attributes, bool(pool.members)
     rows, person = pool.rows[logged.is_job[pool.rows]], pool.person[logged.is_job[pool.rows]]
     since, start, end = logged.enabled[rows], log.start[rows], log.end[rows]
@@ -90,13 +90,14 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
     capacity = find_capacity(jobs, tolerance, is_named, preemption.job_levels if preemption else None)
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention
-    queued = np.flatnonzero(~np.isin(activity, [*kept.after, *same_person]))
+    queued = np.flatnonzero(~np.isin(activity, list(kept.after)))
     order, bounds, start = None, None, jobs.clock_start
     if capacity.is_limit:
         order = find_order(Waiting(since, start, activity, case, changeovers, queued), attributes)
         has_delays = share(capacity.full_since > jobs.enabled + tolerance) > _DELAYED
         order = None if order and order.rule == "lifo" and has_delays else order  # Later work passes delayed work too.
     if capacity.is_limit and not (capacity.has_absences or preemption) and (order is None or order.rule == "fifo"):
+        queued = queued[~np.isin(activity[queued], same_person)]
         in_queue = jobs.only(queued), since[queued], activity[queued]
         bounds = find_entry_bounds(*in_queue, capacity.occupancy, order, tolerance)
         order = bounds.order if bounds else order

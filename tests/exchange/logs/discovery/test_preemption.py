@@ -5,10 +5,14 @@ import random
 from datetime import datetime, timedelta
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import modeler
 from modeler.exchange.logs.discovery import discover
+from modeler.exchange.logs.discovery.calendars import ALWAYS
+from modeler.exchange.logs.discovery.capacity import find_capacity
+from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.events import load_log
 from tests.exchange.logs.discovery.known_models import (
     activity,
@@ -52,6 +56,16 @@ def test_each_kind_of_case_takes_as_long_as_it_did(tmp_path, units, urgency):
     model = rediscovered(true, tmp_path)
     assert [each.units for each in model.resources] == [units]
     assert minutes_by_kind(model) == pytest.approx(minutes_by_kind(true), rel=0.15)
+
+
+def test_interrupted_work_that_waits_for_its_own_unit_is_no_further_unit():
+    """Service, on unit 0, is interrupted each time. Meanwhile unit 1 takes more service, so three jobs are in hand."""
+    cycle = np.array([[0, 0, 90, 0, 0], [0, 0, 40, 1, 0], [10, 10, 60, 0, 1], [5, 40, 80, 1, 0]], float)
+    enabled, start, end, person, levels = np.concatenate(
+        [cycle + np.array([100 * n] * 3 + [0, 0]) for n in range(30)]
+    ).T
+    jobs = Jobs.by_clock(enabled, start, end, person.astype(int), ALWAYS)
+    assert set(find_capacity(jobs, 0.1, True, levels.astype(int)).units) == {2}
 
 
 def test_priorities_alone_are_no_preemption(tmp_path):
