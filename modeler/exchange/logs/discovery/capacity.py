@@ -73,8 +73,9 @@ def find_capacity(jobs: Jobs, tolerance: float, is_named: bool, levels: Indexes 
     is_limit = units is not None
     if units is None:
         units = np.full(SLOTS_PER_WEEK, _most_at_once(jobs.only(lowest), busy, tolerance))
-    if levels.any() and (named := len(np.unique(jobs.person))) > 1:
-        units = np.minimum(units, named)  # Interrupted work may be in hand while it waits for its own unit.
+    if levels.any() and (named := len(np.unique(jobs.person))) >= max(2, units.min() - 1):
+        # Interrupted work is in hand while it waits for its own unit. Far fewer names than units are those of teams.
+        units = np.minimum(units, named)
     if is_named and not levels.any() and _shares_attention(jobs, people := usually_on_duty(jobs), int(units.max())):
         units, is_limit = np.full(SLOTS_PER_WEEK, people), False
     state = occupancy(jobs, end + tolerance, units)
