@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import (
-    latest_up_to,
     members_by_key,
     percentile,
     run_starts,
@@ -61,7 +60,7 @@ def find_capacity(jobs: Jobs, tolerance: float, is_named: bool, levels: Indexes 
     wrap_up, gap_after = (is_named and wrap_up_after(jobs, tolerance)) or (None, np.zeros(len(jobs.end)))
     end, lowest = jobs.end + gap_after, np.flatnonzero(levels == 0)
     busy = jobs.in_hand(gap_after)[lowest]
-    since_end = jobs.start - latest_up_to(np.zeros(len(end), np.int64), end, jobs.start + 1e-3)
+    since_end = jobs.since_last_end(gap_after)
     waited = jobs.enabled < jobs.start - np.minimum(since_end, 3 * tolerance) - tolerance
     is_handover = (waited & (since_end <= tolerance))[lowest]
     by_chance = (waited & (since_end > tolerance) & (since_end <= 3 * tolerance)).sum() / 2

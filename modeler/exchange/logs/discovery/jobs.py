@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import under_way
+from modeler.exchange.logs.discovery.arrays import latest_up_to, under_way
 from modeler.exchange.logs.discovery.calendars import HOUR, Calendar, slot_of
 from modeler.exchange.logs.log import Floats, Indexes
 
@@ -33,6 +33,10 @@ class Jobs(NamedTuple):
     def in_hand(self, wrap_up: Floats | float = 0) -> Indexes:
         """For each job: how many were under way as it started, itself included."""
         return np.maximum(under_way(self.clock_start, self.clock_end + wrap_up - 1e-4, self.clock_start), 1)
+
+    def since_last_end(self, wrap_up: Floats | float = 0) -> Floats:
+        """For each job: the seconds from the latest end of another up to its start."""
+        return self.start - latest_up_to(np.zeros(len(self.end), np.int64), self.end + wrap_up, self.start + 1e-3)
 
     def predecessors(self) -> Indexes:
         """For each job: the one that the same person started before it, or -1."""

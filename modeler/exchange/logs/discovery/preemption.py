@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import highest_before, latest_up_to, share
+from modeler.exchange.logs.discovery.arrays import highest_before, share
 from modeler.exchange.logs.discovery.attributes import Attribute, Attributes
 from modeler.exchange.logs.discovery.calendars import slot_of
 from modeler.exchange.logs.discovery.capacity import find_capacity, usually_on_duty
@@ -40,8 +40,7 @@ def find_preemption(
     units = np.broadcast_to(units, len(activity))
     excess = jobs.in_hand() - units
     # Work that starts as other work ends has at most gone ahead of work that was interrupted before.
-    since_end = jobs.start - latest_up_to(np.zeros(len(excess), np.int64), jobs.end, jobs.start + 1e-3)
-    sudden = np.where(since_end > tolerance, excess, np.minimum(excess, 0))
+    sudden = np.where(jobs.since_last_end() > tolerance, excess, np.minimum(excess, 0))
     best, best_share = None, 0.0
     for attribute in (None, *(each for each in attributes.all if each.categories)):
         kinds = attribute.codes[case] if attribute else activity

@@ -41,8 +41,8 @@ class Staffing:
     """For an activity that goes back to one person: the activity at which the case got that person."""
     holds: dict[int, int] = field(default_factory=dict)
     """For each of several activities in a row for which a case keeps one unit: its pool."""
-    kept_after: dict[int, list[int]] = field(default_factory=dict)
-    """For each of those but the first: the activities that lead to it."""
+    kept: set[int] = field(default_factory=set)
+    """Those of them to which the case brings the unit."""
 
     def calendar_of(self, activity: int) -> Calendar:
         needs = self.needs.get(activity)
@@ -50,7 +50,7 @@ class Staffing:
 
     def kept_for(self, pool: StaffedPool) -> list[int]:
         """The activities to which cases come with a unit of this pool."""
-        return [activity for activity in self.kept_after if self.pools[self.holds[activity]] is pool]
+        return [activity for activity in self.kept if self.pools[self.holds[activity]] is pool]
 
     def last_free(self, activity: int, times: Floats) -> Floats:
         """The last time up to each of these at which work at an activity could have started, had it been there."""
@@ -100,7 +100,7 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
         same_person = find_continuity(log, routes, pool, alone) if pool.members else {}
         staffing.pools.append(staffed := find_behaviour(pool, logged, kept, list(same_person)))
         if staffed.capacity.is_limit and not staffed.preemption:
-            staffing.kept_after |= kept.after
+            staffing.kept.update(kept.after)
             staffing.holds |= dict.fromkeys(set(kept.after).union(*kept.after.values()), number)
         if (staffed.capacity.units == len(pool.members)).all():
             staffing.same_person |= same_person

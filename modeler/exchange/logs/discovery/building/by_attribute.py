@@ -1,5 +1,7 @@
 """Writes times that may depend on an attribute of the case."""
 
+from math import inf
+
 from modeler.exchange.logs.discovery.arrays import members_by_key
 from modeler.exchange.logs.discovery.attributes import Division
 from modeler.exchange.logs.discovery.building.context import Context
@@ -15,13 +17,13 @@ def by_attribute(context: Context, seconds: Floats, cases: Indexes, name: str) -
     return by_group(context, division, samples, name)
 
 
-def by_group(context: Context, division: Division, samples: dict[int, Floats], name: str, *closely: float) -> Drawn:
-    """The largest group's time also stands for groups without a sample."""
-    choices = {
-        group: context.distributions.time(
-            each, f"{name}, {division.test([group])}".replace('"', ""), *closely
-        ).expression
-        for group, each in sorted(samples.items(), key=lambda item: len(item[1]))
-    }
+def by_group(
+    context: Context, division: Division, samples: dict[int, Floats], name: str, most_gap: float = inf
+) -> Drawn:
+    """The largest group's time also stands for groups without a sample. `most_gap` is as for `Distributions.time`."""
+    choices = {}
+    for group, seconds in sorted(samples.items(), key=lambda item: len(item[1])):
+        title = f"{name}, {division.test([group])}".replace('"', "")
+        choices[group] = context.distributions.time(seconds, title, most_gap).expression
     count = sum(map(len, samples.values()))
     return Drawn(division.choice(choices), f"From {count:,} values in the log, by {division.attribute.heading}.")

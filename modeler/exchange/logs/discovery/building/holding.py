@@ -15,20 +15,22 @@ def with_acquire(context: Context, number: int, activity: Activity) -> list[AnyB
     resource = context.pool_names[staffing.holds[number]]
     others = tuple(each for each in activity.resources if each.resource != resource)
     setup = activity.setup and replace(activity.setup, on=activity.setup.on or resource)
-    held = replace(activity, resources=others, priority=activity.priority if others else None, setup=setup)
-    if number in staffing.kept_after:
+    held = replace(
+        activity, resources=others, priority=activity.priority if others else None, max_wait=None, setup=setup
+    )
+    if number in staffing.kept:
         text = f'a case keeps the unit of "{resource}" from its step before, as that does nothing else in between.'
         context.assume("Activity", activity.name, text)
-        return [held if others else replace(held, max_wait=None)]
+        return [held]
     requests = tuple(each for each in activity.resources if each.resource == resource)
     name = context.names.take(f"Get {resource}")
     queue = Acquire(name=name, resources=requests, priority=activity.priority, max_wait=activity.max_wait)
-    return [queue, replace(held, max_wait=None)]
+    return [queue, held]
 
 
 def release_on(context: Context, source: Node, target: Node) -> Release | None:
     """The block that an edge needs if cases give up a unit that they kept there."""
     staffing = context.found.staffing
     holds = source.kind == "activity" and source.number in staffing.holds
-    keeps = target.kind == "activity" and target.number in staffing.kept_after
+    keeps = target.kind == "activity" and target.number in staffing.kept
     return Release(name=context.names.take("Release")) if holds and not keeps else None
