@@ -104,12 +104,12 @@ class RunOut:
         self._run.registry.period.is_exclusive = True
         if (breakdown := self._run.registry.periods) is not None:
             breakdown.stop()
-        if not self._run.model.run.run_out:
-            self._give_up('They are not followed, since "Follow open cases" is off.', "by")
-            return
         try:
             stop = self._run.stop_condition
             if not lets_cases_finish(self._run.model) or (stop and stop.met):
+                if not self._run.model.run.run_out:
+                    self._give_up('They are not followed, since "Follow open cases" is off.', "by")
+                    return
                 yield from self._go_on(seconds)
         except RunError as error:
             if self.open_cases:

@@ -257,3 +257,9 @@ def test_a_case_that_outlasts_the_run_out_is_not_said_to_be_stuck():
     flows = [flow("Again?", "Work", when="now() < 1e7"), flow("Again?", "Out")]
     (warning,) = results(model(list(steps), [sink()], flows=flows, run={"until": 2})).warnings
     assert "followed only as far as a run of this length allows" in warning
+
+
+def test_a_case_that_a_drain_leaves_stuck_is_not_said_to_be_unfollowed():
+    gate = activity("Wait", 1, collect={"type": "gate", "open": "token.id > 5"})
+    warnings = " ".join(results(line(arrivals(0), gate, until=5, run={"run_out": False, "drain": True})).warnings)
+    assert "even after the end time" in warnings and "Follow open cases" not in warnings
