@@ -298,6 +298,7 @@ def reminded(stay, **fields):
         ({"repeat_after": 3}, [4, 7, 10, 11]),
         ({"repeat_after": 3, "most_repeats": 1}, [4, 7, 11]),
         ({"repeat_after": 3, "most_repeats": 0}, [4, 11]),
+        ({"repeat_after": 3, "most_repeats": "if(now() < 5, 1, 9)"}, [4, 7, 11]),
     ],
 )
 def test_a_reminder_repeats_until_the_member_leaves(fields, times):

@@ -105,12 +105,16 @@ class RequestClass:
                 return True
         return False
 
+    def are_free(self, amounts: vec[i64]) -> bool:
+        """For a class that `is_rigid`: whether each of the amounts is free."""
+        for index in range(len(amounts)):
+            if amounts[index] > self.items[index].chosen.room and amounts[index]:
+                return False
+        return True
+
     def find_a_way(self, token: Token, amounts: vec[i64]) -> bool:
         if self.is_rigid:
-            for index in range(len(amounts)):
-                if amounts[index] > self.items[index].chosen.room and amounts[index]:
-                    return False
-            return True
+            return self.are_free(amounts)
         self.needs_victims = not self.fits(token, amounts, -inf, 0)
         return not self.needs_victims or (self.preempts and self.fits(token, amounts, token.priority, 0))
 

@@ -16,7 +16,7 @@ from modeler.engine.queues.search.searched_queue import SearchedQueue
 if TYPE_CHECKING:
     from modeler.engine.resources.request_classes import RequestClass
     from modeler.engine.resources.requests import ResourceRequest
-    from modeler.engine.resources.supply import RequestItem, Supply
+    from modeler.engine.resources.supply import Supply
 
 _NONE: Final[i64] = 0
 
@@ -25,20 +25,14 @@ _NONE: Final[i64] = 0
 class _AllFit(Condition):
     """The condition that each of the amounts in an entry's `marks` is free, for a class that `is_rigid`."""
 
-    def __init__(self, items: vec[RequestItem]) -> None:
-        self.items: Final = items
+    def __init__(self, request_class: RequestClass) -> None:
+        self.request_class: Final = request_class
 
     def room(self, index: i64) -> i64:
-        return max(self.items[index].chosen.room, _NONE)
-
-    def allows(self, amounts: vec[i64]) -> bool:
-        for index in range(len(amounts)):  # noqa: SIM110
-            if amounts[index] > self.room(index):
-                return False
-        return True
+        return max(self.request_class.items[index].chosen.room, _NONE)
 
     def holds(self, entry: QueueEntry) -> bool:
-        return self.allows(entry.marks)
+        return self.request_class.are_free(entry.marks)
 
     def alternatives(self) -> list[Alternative]:
         return [_Amounts(self)]
@@ -65,9 +59,7 @@ class RequestQueue(SearchedQueue):
     """
 
     def __init__(self, request_class: RequestClass, supply: Supply, other: i64) -> None:
-        all_fit = _AllFit(request_class.items)
-        super().__init__(supply.discipline, all_fit)
-        self.all_fit: Final = all_fit
+        super().__init__(supply.discipline, _AllFit(request_class))
         self.supply: Final = supply
         self.is_listed = False
         """Whether it is among the supply's `candidates`."""
@@ -141,7 +133,7 @@ class RequestQueue(SearchedQueue):
     def _search(self) -> QueueEntry | None:
         request_class = self.request_class
         if request_class.is_rigid:
-            may_fit = self.all_fit.allows(request_class.least)
+            may_fit = request_class.are_free(request_class.least)
             return self.next_match(None, max(self.supply.room, _NONE), ENDLESS) if may_fit else None
         if request_class.leader is not None:
             request_class.leader.refresh()

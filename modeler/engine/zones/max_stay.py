@@ -8,6 +8,7 @@ from mypy_extensions import i64
 
 from modeler.engine.core.activations import Event, EventHandler
 from modeler.engine.core.block import Block
+from modeler.engine.core.fixed_point import ENDLESS
 from modeler.engine.tokens.calls import Call, call_of, move_to_call
 from modeler.engine.tokens.token import Token
 
@@ -37,7 +38,8 @@ class MaxStayHandler(EventHandler):
         super().__init__(entrance.name)
         self.zone: Final = zone
         self.max_stay: Final = max_stay
-        self.repeats: i64 = 0
+        self.repeats_left: i64 = -1
+        """Below 0 until the max stay first runs out."""
         self.entrance: Final = entrance
         self.call: Final[Call | None] = call_of(entering)
 
@@ -60,9 +62,11 @@ class MaxStayHandler(EventHandler):
 
     def _next_timer(self, token: Token) -> Event | None:
         after, most, kernel = self.max_stay.repeat_after, self.max_stay.most_repeats, self.zone.kernel
-        if after is None or (most is not None and self.repeats >= most.count(token)):
+        if self.repeats_left < 0:
+            self.repeats_left = ENDLESS if most is None else most.count(token)
+        if after is None or not self.repeats_left:
             return None
-        self.repeats += 1
+        self.repeats_left -= 1
         due = after.due(token)
         if due == kernel.now:
             raise after.error("It gives no time, so it would repeat while the clock stands still.", token)

@@ -99,10 +99,8 @@ class WaitingTokens(Candidates):
         for token in tokens:
             entry = token.entry
             assert entry is not None
-            twin = self.pull.kernel.entries.twin(entry)
-            if entry.queue is not None and entry.queue.discipline.live:
-                entry.queue.discipline.evaluate(twin)
-            twins.append(twin)
+            queue = entry.queue
+            twins.append(self.pull.kernel.entries.twin(entry) if queue is None else queue.discipline.as_now(entry))
         return self.first_of(twins, most)
 
 

@@ -77,6 +77,14 @@ class Side:
         return list(found)
 
 
+def indexed_amount(node: Node, token: Token) -> float:
+    """The node's value for a token. Raises `Fault` if it is outside the range that an index tells apart."""
+    amount = node.number(token)
+    if amount != 0.0 and not SMALLEST < abs(amount) < LARGEST:
+        raise Fault("Such amounts are not told apart.")
+    return amount
+
+
 @final
 class Bound:
     """The test that an entry's `amount` is at most the sum of the terms of `room`."""
@@ -86,10 +94,7 @@ class Bound:
         self.room: Final = room
 
     def amount_of(self, token: Token) -> float:
-        amount = self.amount.number(token)
-        if amount != 0.0 and not SMALLEST < abs(amount) < LARGEST:
-            raise Fault("Such amounts are not told apart.")
-        return amount
+        return indexed_amount(self.amount, token)
 
     def most(self, token: Token) -> float:
         total = size = 0.0

@@ -10,8 +10,8 @@ from mypy_extensions import i64, mypyc_attr
 from modeler.engine.errors import Fault
 from modeler.engine.queues.entries import QueueEntry
 from modeler.engine.queues.search import trie
-from modeler.engine.queues.search.expressions import group_input
-from modeler.engine.queues.search.trie import LARGEST, SMALLEST, Cell
+from modeler.engine.queues.search.expressions import group_input, indexed_amount
+from modeler.engine.queues.search.trie import Cell
 
 if TYPE_CHECKING:
     from modeler.engine.evaluation.intervals import Interval
@@ -66,9 +66,7 @@ class OrderIndex:
         try:
             group: object = tuple([group_input(node, entry.token) for node in self.keys.inputs])
             for axis, node in enumerate(self.keys.axes):
-                value = node.number(entry.token)
-                if value != 0.0 and not SMALLEST < abs(value) < LARGEST:
-                    raise Fault("Such amounts are not told apart.")
+                value = indexed_amount(node, entry.token)
                 point[2 * axis], point[2 * axis + 1] = trie.coordinate(value), trie.coordinate(-value)
         except Fault:
             group = entry  # Alone in its group, it has its keys worked out in every search.
@@ -121,11 +119,10 @@ class OrderIndex:
 
     def _bound(self, cell: Cell) -> QueueEntry | None:
         """An entry that none in the cell precedes now, and that is exact for a uniform one. None if that is unknown."""
-        discipline, bound = self.discipline, self.discipline.entries.twin(cell.first)
+        discipline = self.discipline
         if cell.is_uniform():
-            discipline.evaluate_again(bound)
-            return bound
-        box = self.box
+            return discipline.as_now(cell.first)
+        box, bound = self.box, discipline.entries.twin(cell.first)
         for place in range(i64(0), len(box), 2):
             box[place], box[place + 1] = trie.amount_at(cell.least[place]), -trie.amount_at(cell.least[place + 1])
         try:
