@@ -53,6 +53,7 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
     progress(0.35)
     common = _calendar_of(log, np.ones(len(log), bool))
     attributes = Attributes(log)
+    attributes.count_visits(log, sorted(set(np.unique(log.activity).tolist()).difference(*routes.sections.values())))
     progress(0.4)
     staffing = find_staffing(log, routes, common, attributes, part_of(progress, 0.4, 0.7))
     add_timeouts(log, routes, staffing)

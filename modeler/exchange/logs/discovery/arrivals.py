@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
 
 from modeler.exchange.logs.discovery.arrays import share
 from modeler.exchange.logs.discovery.calendars import (
@@ -18,13 +17,15 @@ from modeler.exchange.logs.discovery.calendars import (
     slot_of,
     times_covered,
 )
-from modeler.exchange.logs.log import Floats
+from modeler.exchange.logs.discovery.demand import find_demand, rate_variance
+from modeler.exchange.logs.log import Floats, Indexes, Log
 
 _RUN = 8
 """Regularity is judged on the time that this many arrivals take, as queues build up over several."""
 _REGULAR = 0.6
-_UNEVEN, _BY_CHANCE = 0.08, 0.001
-"""Rates are used if they differ from their mean by this share of it, with at most this chance of being noise."""
+_TOGETHER = (0.5, 5, 60, 300)
+"""The seconds that may lie between the members of a group."""
+_IN_GROUPS, _FAR_COMMONER, _BRIEF, _LONGEST_GROUP = 0.15, 5, 0.1, 600
 
 
 class Gaps(NamedTuple):
@@ -42,18 +43,53 @@ class Profile(NamedTuple):
     begins: float
     period: int
     counts: Floats
+    calendar: Calendar = ALWAYS
+    """Whole periods, where nothing arrives on holidays."""
+    demand: Floats | None = None
+    """A factor for each day, from that of the first arrival on."""
 
 
-def find_arrivals(times: Floats, common: Calendar, has_dates: bool) -> Gaps | Profile:
-    """`common` is when the process is at work. Arrivals keep those hours too, if they fill them."""
+class Arrivals(NamedTuple):
+    """When groups of cases arrive, and how many each of the log's had."""
+
+    timing: Gaps | Profile
+    sizes: Indexes
+
+
+def find_arrivals(times: Floats, common: Calendar, log: Log) -> Arrivals:
+    """`common` is when the process is at work."""
     times = np.sort(times)
-    calendar = Calendar(find_calendar(times).slots) if has_dates else ALWAYS
-    if calendar != ALWAYS:
-        holidays = np.setdiff1d(common.holidays, times // DAY).astype(int)
-        calendar = Calendar(calendar.slots, tuple(holidays.tolist()))
-        unused = (common.is_open & ~calendar.is_open).sum() / calendar.is_open.sum()
-        if common.contains(times).all() and unused * len(times) < 3:
-            calendar = Calendar(common.slots, common.holidays)
+    calendar = _hours(times, common) if log.has_dates else ALWAYS
+    firsts = _groups(calendar.working(times), log.resolution) if share(calendar.is_open) > 1 / 24 else None
+    firsts = np.arange(len(times)) if firsts is None else firsts
+    return Arrivals(_timing(times[firsts], calendar, log.has_dates), np.diff(firsts, append=len(times)))
+
+
+def _hours(times: Floats, common: Calendar) -> Calendar:
+    """Arrivals keep the `common` hours, if they fill them."""
+    if (calendar := Calendar(find_calendar(times).slots)) == ALWAYS:
+        return calendar
+    unused = (common.is_open & ~calendar.is_open).sum() / calendar.is_open.sum()
+    if common.contains(times).all() and unused * len(times) < 3:
+        return Calendar(common.slots, common.holidays)
+    return Calendar(calendar.slots, tuple(np.setdiff1d(common.holidays, times // DAY).astype(int).tolist()))
+
+
+def _groups(times: Floats, resolution: float) -> Indexes | None:
+    """The first of each group, if very short gaps are far commoner than slightly longer ones."""
+    gaps = np.diff(times)
+    for seconds in _TOGETHER if len(gaps) >= 5 * _RUN else ():
+        is_short = gaps <= seconds
+        longer = share(~is_short & (gaps <= 2 * seconds + resolution))
+        if (~is_short).sum() >= 2 * _RUN and share(is_short) >= max(_IN_GROUPS, _FAR_COMMONER * longer):
+            firsts = np.flatnonzero(np.append(True, ~is_short))
+            spans = np.maximum.reduceat(times, firsts) - times[firsts]
+            if max(seconds, spans.mean()) < _BRIEF * gaps[~is_short].mean() and spans.max() <= _LONGEST_GROUP:
+                return firsts
+    return None
+
+
+def _timing(times: Floats, calendar: Calendar, has_dates: bool) -> Gaps | Profile:
     working = calendar.working(times)
     gaps = np.maximum(np.diff(working), 0)
     if len(gaps) < 5 * _RUN or not gaps.any():
@@ -62,33 +98,37 @@ def find_arrivals(times: Floats, common: Calendar, has_dates: bool) -> Gaps | Pr
     if spread < _REGULAR:
         is_correlated = 0.01 < spread < 0.7 * gaps.var() / gaps.mean() ** 2
         return Gaps(calendar, gaps, 1 / spread if is_correlated else None)
-    return (has_dates and _profile(times, calendar)) or Gaps(calendar, gaps, None)
+    return (has_dates and _profile(times, calendar, float(gaps.var() / gaps.mean() ** 2))) or Gaps(calendar, gaps, None)
 
 
-def _profile(times: Floats, calendar: Calendar) -> Profile | None:
+def _profile(times: Floats, calendar: Calendar, dispersion: float) -> Profile | None:
+    """None if the rate is steady. `dispersion` is the squared coefficient of variation of the gaps."""
     covered = times_covered(times[0], times[-1]).reshape(7, -1)
     for day in calendar.holidays:
         covered[day % 7] -= times[0] < day * DAY < times[-1]
     covered = np.maximum(covered.ravel(), 0) * calendar.is_open * SLOT / HOUR
-    hours = covered.reshape(7, 24, -1).sum(axis=2)
-    counts = np.bincount(slot_of(times) // SLOTS_PER_HOUR, minlength=7 * 24).reshape(7, 24) * (hours > 0)
-    if not counts.any() or share(hours.sum(axis=0) >= 2) == 0:
+    seen = covered.reshape(7, 24, -1).sum(axis=2)
+    counts = np.bincount(slot_of(times) // SLOTS_PER_HOUR, minlength=7 * 24).reshape(7, 24) * (seen > 0)
+    if not counts.any() or not (seen.sum(axis=0) >= 2).any():
         return _single_day(times)
-    even = hours * len(times) / hours.sum()
+    even = seen * len(times) / seen.sum()
     by_hour = _factors(counts.sum(axis=0), even.sum(axis=0))
     by_day = _factors(counts.sum(axis=1), (even * by_hour).sum(axis=1))
     factors = np.outer(by_day, by_hour)
     factors = factors * _factors(counts.ravel(), (even * factors).ravel()).reshape(7, 24)
-    if np.ptp(factors) == 0:
-        return None
     slots = factors.ravel().repeat(SLOTS_PER_HOUR) * calendar.is_open
     slots *= len(times) / (slots * covered).sum() * SLOT / HOUR
+    is_even = np.ptp(factors) == 0
+    demand = find_demand(times, slots, calendar.holidays, max(dispersion * is_even, 1))
+    if is_even and demand is None:
+        return None
     changes = np.flatnonzero(np.diff(calendar.is_open)) + 1
     size = next((size for size in (12, 6) if not (changes % size).any()), 3)
     periods = slots.reshape(-1, size).sum(axis=1).reshape(7, -1)
+    hours = Calendar((periods > 0).repeat(size).tobytes(), calendar.holidays) if calendar.holidays else ALWAYS
     if (periods == periods[0]).all():
-        return Profile(times[0] // DAY * DAY, size * SLOT, periods[0])
-    return Profile(times[0] // WEEK * WEEK, size * SLOT, periods.ravel())
+        return Profile(times[0] // DAY * DAY, size * SLOT, periods[0], hours, demand)
+    return Profile(times[0] // WEEK * WEEK, size * SLOT, periods.ravel(), hours, demand)
 
 
 def _single_day(times: Floats) -> Profile | None:
@@ -103,10 +143,5 @@ def _single_day(times: Floats) -> Profile | None:
 
 def _factors(counts: np.ndarray, expected: Floats) -> Floats:
     """The ratios of counts to what was expected, drawn towards 1 by as much as chance explains of their spread."""
-    factors, has = np.ones(len(counts)), expected > 0
-    misfit, freedom = ((counts[has] - expected[has]) ** 2 / expected[has]).sum(), has.sum() - 1
-    variance = (misfit - freedom) / max(expected.sum(), 1)
-    if freedom > 0 and stats.chi2.sf(misfit, freedom) < _BY_CHANCE and variance > _UNEVEN**2:
-        weight = expected[has] / (expected[has] + 1 / variance)
-        factors[has] = 1 + weight * (counts[has] / expected[has] - 1)
-    return factors
+    signal = expected * rate_variance(counts, expected)
+    return np.asarray(1 + signal / (signal + 1) * (counts / np.maximum(expected, 1e-9) - 1))

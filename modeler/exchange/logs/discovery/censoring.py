@@ -40,3 +40,11 @@ def with_tail(least: Floats, most: Floats) -> Floats:
     mean = (sample[sample >= upper[0]] - upper[0]).sum() / len(upper)
     shares = (np.arange(is_beyond.sum()) + 0.5) / is_beyond.sum()
     return np.append(sample[~is_beyond], sample[is_beyond] - mean * np.log1p(-shares))
+
+
+def drawn_within(sample: Floats, least: Floats, most: Floats) -> Floats:
+    """For each pair of bounds: one of the sample's values between them, or else the lower."""
+    sample = np.sort(sample)
+    low, high = sample.searchsorted(least), sample.searchsorted(most, "right")
+    places = (low + np.random.default_rng(0).random(len(low)) * (high - low)).astype(np.int64)
+    return np.where(high > low, sample[np.minimum(places, len(sample) - 1)], least)

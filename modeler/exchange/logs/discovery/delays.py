@@ -3,9 +3,11 @@
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import evenly, run_starts
-from modeler.exchange.logs.discovery.attributes import Attributes, Division
+from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar
-from modeler.exchange.logs.discovery.censoring import uncensored, with_tail
+from modeler.exchange.logs.discovery.censoring import drawn_within, uncensored, with_tail
+from modeler.exchange.logs.discovery.decision_trees import explain_amount
+from modeler.exchange.logs.discovery.divisions import Division, Sample
 from modeler.exchange.logs.discovery.graph import Edge, Node, Routes
 from modeler.exchange.logs.discovery.staffing import Staffing
 from modeler.exchange.logs.log import Flags, Floats, Indexes
@@ -27,11 +29,11 @@ class Delays:
     def by_group(self, edge: Edge, attributes: Attributes) -> tuple[Division, dict[int, Floats]] | None:
         """A sample for each group of cases, if an attribute explains the delay on an edge."""
         rows = self._routes.steps[edge].rows
-        if len(rows) < _FEWEST or not (
-            division := attributes.affecting(self._case[rows], self._staffing.least_delay[rows])
-        ):
+        sample, seconds = Sample(self._case[rows]), self._staffing.least_delay[rows]
+        if len(rows) < _FEWEST or not (found := explain_amount(attributes.all, attributes.used, sample, seconds)):
             return None
-        groups = division.groups(np.arange(self._case[-1] + 1))
+        division = found.division
+        groups = division.groups(Sample(np.arange(self._case[-1] + 1)).values)
         return division, {
             each: self.sample(edge, groups == each) for each in np.unique(groups[self._case[rows]]).tolist()
         }
@@ -64,7 +66,8 @@ class Delays:
             return least
         delays = uncensored(least, unbiased)
         delays = np.minimum(np.sort(delays), np.sort(most)) if (unbiased > most).any() else delays
-        return delays * _scale(delays, self._routes.ready[rows], least, self._staffing.calendar_of(target.number))
+        calendar = self._staffing.calendar_of(target.number)
+        return delays * _scale(delays, self._routes.ready[rows], drawn_within(delays, least, most), calendar)
 
     def _find_shared(self, split: Node, case: Indexes) -> None:
         """Branches that are held up for about equally long were held up before they parted."""
@@ -84,8 +87,11 @@ class Delays:
         return [edge for edge in steps if (node, edge[0]) in steps and edge[1].kind == "activity"]
 
 
-def _scale(delays: Floats, ready: Floats, least: Floats, calendar: Calendar) -> float:
-    """The factor by which delays must shrink, if as drawn at random they end in closed hours more than in the log."""
+def _scale(delays: Floats, ready: Floats, own: Floats, calendar: Calendar) -> float:
+    """The factor by which delays must shrink, if as drawn at random they end in closed hours more than in the log.
+
+    `own` has a likely delay for each of the log's times in `ready`.
+    """
     if calendar == ALWAYS or not delays.any():
         return 1
     count = len(delays)
@@ -95,7 +101,7 @@ def _scale(delays: Floats, ready: Floats, least: Floats, calendar: Calendar) -> 
     def added(factor: float) -> float:
         return float(np.mean(calendar.next_open(times + factor * drawn) - times - factor * drawn))
 
-    logged = float(np.mean(calendar.next_open(ready + least + 0.01) - ready - least))
+    logged = float(np.mean(calendar.next_open(ready + own + 0.01) - ready - own))
     mean = float(delays.mean())
     if np.ptp(delays) <= 0.1 * mean or added(1) - logged <= 0.03 * mean:
         return 1

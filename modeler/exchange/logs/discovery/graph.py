@@ -45,6 +45,8 @@ class Routes:
     """The process graph, and when each piece of work could have begun as far as the order of its case goes."""
 
     ready: Floats
+    began_before: Flags
+    """For each case: whether it had begun before the log does."""
     steps: dict[Edge, Steps] = field(default_factory=dict)
     copies: dict[Node, Indexes] = field(default_factory=dict)
     """For a branch that cases go through several times at once: how many times each did."""

@@ -1,14 +1,15 @@
 """The work of one pool, and how many of its units were busy over time."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import latest_up_to, under_way
 from modeler.exchange.logs.discovery.calendars import HOUR, Calendar, slot_of
-from modeler.exchange.logs.log import Floats, Indexes
+from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _MOST_HOURS = 200_000
+_SIDES: tuple[Literal["left", "right"], ...] = ("left", "right")
 
 
 class Jobs(NamedTuple):
@@ -70,6 +71,13 @@ class Occupancy(NamedTuple):
         since = np.maximum.accumulate(np.where(is_full & ~np.roll(is_full, 1), self.times, -np.inf))
         before = np.searchsorted(self.times, times) - 1
         return np.where(is_full[before] & (before >= 0), since[before], times)
+
+    def finds_unit(self, jobs: Jobs, tolerance: float) -> Flags:
+        """For each job: whether a unit was free as it came, and not taken by other work that came with it."""
+        before, after = (
+            self.idle[np.maximum(np.searchsorted(self.times, jobs.enabled, side) - 1, 0)] for side in _SIDES
+        )
+        return np.where(jobs.start - jobs.enabled <= tolerance, before, np.minimum(before, after)) > 0
 
     def next_idle(self) -> Floats:
         """For each of its times: the first from then on at which a unit is free."""

@@ -47,7 +47,7 @@ def find_absences(jobs: Jobs, state: Occupancy, freed: Floats, tolerance: float)
     times, idle, waiting = state
     at_once = jobs.start - jobs.enabled <= tolerance
     before = np.maximum(np.searchsorted(times, jobs.enabled) - 1, 0)
-    if share(at_once[(idle[before] > 0) & (waiting[before] == 0)]) < 0.5:
+    if share(at_once[state.finds_unit(jobs, tolerance) & (waiting[before] == 0)]) < 0.5:
         return None
     is_lost = (idle > 0) & (waiting > 0)
     firsts = np.flatnonzero(run_starts(is_lost.astype(np.int64)))

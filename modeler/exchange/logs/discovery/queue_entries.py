@@ -44,7 +44,7 @@ def find_entry_bounds(
     """None if they show nothing. `ready` is `jobs.enabled` by the clock, and `order` is what the queue's seems."""
     by_start = np.argsort(jobs.clock_start, kind="stable")
     jobs, ready, activity = jobs.only(by_start), ready[by_start], activity[by_start]
-    finds_unit = state.idle[np.maximum(np.searchsorted(state.times, jobs.enabled) - 1, 0)] > 0
+    finds_unit = state.finds_unit(jobs, tolerance)
     waits, start, never = jobs.start - jobs.enabled, jobs.clock_start, np.full(len(ready), np.inf)
     seen = {each: waits[at[finds_unit[at]]] > tolerance for each, at in members_by_key(activity).items()}
     shares = {each: share(flags) for each, flags in seen.items() if len(flags) >= _FEWEST}

@@ -19,7 +19,7 @@ _MUCH_TIME = 0.003
 
 def find_routes(log: Log, is_unfinished: Flags, began_before: Flags, deadlines: list[Deadline]) -> Routes:
     """The steps by which cases that the log cuts off seem to begin or end are not counted."""
-    replay = _Replay(log)
+    replay = _Replay(log, began_before)
     cases = np.arange(len(log.firsts))
     replay.walk(np.arange(len(log)), log.case, cases, log.arrivals, START, END)
     routes = replay.routes
@@ -33,9 +33,9 @@ def find_routes(log: Log, is_unfinished: Flags, began_before: Flags, deadlines: 
 
 
 class _Replay:
-    def __init__(self, log: Log) -> None:
+    def __init__(self, log: Log, began_before: Flags) -> None:
         self.log, self.begin = log, log.due
-        self.routes = Routes(log.start.copy())
+        self.routes = Routes(log.start.copy(), began_before)
         self.nodes = [Node("activity", number) for number in range(len(log.activity_names))]
 
     def walk(self, rows: Indexes, trace: Indexes, cases: Indexes, ready: Floats, entry: Node, exit_: Node) -> None:

@@ -1,10 +1,10 @@
 """Writes an activity: its duration, resources, priority, batches, changeovers and longest wait."""
 
-from modeler.exchange.logs.discovery.attributes import Division
 from modeler.exchange.logs.discovery.building.by_attribute import by_attribute
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import CLOSELY, Drawn
 from modeler.exchange.logs.discovery.building.resources import Resources
+from modeler.exchange.logs.discovery.divisions import Division, Sample
 from modeler.exchange.logs.discovery.graph import Node
 from modeler.exchange.logs.discovery.pool_behaviour import StaffedPool
 from modeler.expressions.parser import format_name, format_text
@@ -67,7 +67,9 @@ def _urgency(context: Context, pools: list[StaffedPool], number: int) -> tuple[E
         context.assume("Activity", context.activity_names[number], text)
     if attribute is None:
         return by_kind.get(number, priority) or None, preempts or None
-    choice = Division(attribute).choice({kind: str(value) for kind, value in by_kind.items()} | {-1: str(priority)})
+    choice = Division.by_category(attribute).choice(
+        {kind: str(value) for kind, value in (by_kind | {-1: priority}).items()}
+    )
     return choice, attribute.test(preemption.preempting) if preempts else None
 
 
@@ -80,7 +82,7 @@ def _setup(context: Context, number: int) -> Setup | None:
             own = setups.times.is_measured & (found.log.activity[pool.rows] == number)
             at = own if own.sum() >= _FEWEST_OWN else setups.times.is_measured
             cases = found.log.case[pool.rows[at]]
-            drawn = by_attribute(context, setups.times.seconds[at], cases, f"{name}, changeover")
+            drawn = by_attribute(context, setups.times.seconds[at], Sample(cases), f"{name}, changeover")
             key = format_name(setups.attribute.label) if setups.attribute else format_text(name)
             kind = setups.attribute.heading if setups.attribute else "activity"
             context.assume(
@@ -95,4 +97,5 @@ def _duration(context: Context, number: int) -> Drawn:
     rows = rows[found.staffing.is_job[rows]]
     if number in found.staffing.batches:
         return context.distributions.time(found.staffing.work[rows], name)
-    return by_attribute(context, found.staffing.work[rows], found.log.case[rows], name)
+    counts = [count for count in found.attributes.visit_counts.values() if count.activity == number]
+    return by_attribute(context, found.staffing.work[rows], Sample(found.log.case[rows], rows), name, counts)

@@ -1,29 +1,54 @@
-"""Writes times that may depend on an attribute of the case."""
+"""Writes times that may depend on the attributes of a case, or on whether it has done that work before."""
 
+from collections.abc import Sequence
 from math import inf
 
 from modeler.exchange.logs.discovery.arrays import members_by_key
-from modeler.exchange.logs.discovery.attributes import Division
+from modeler.exchange.logs.discovery.attributes import VisitCount
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import Drawn
-from modeler.exchange.logs.log import Floats, Indexes
+from modeler.exchange.logs.discovery.decision_trees import explain_amount
+from modeler.exchange.logs.discovery.divisions import Division, Sample
+from modeler.exchange.logs.discovery.proportions import Line, find_line
+from modeler.exchange.logs.log import Floats
+from modeler.expressions.parser import format_name
+
+_PLAINER = 0.03
+"""A line is taken rather than groups, unless those explain this much more of the variance."""
 
 
-def by_attribute(context: Context, seconds: Floats, cases: Indexes, name: str) -> Drawn:
-    """A time for each group of cases, if an attribute explains the times, and else one for all."""
-    if not (division := context.found.attributes.affecting(cases, seconds)):
+def by_attribute(
+    context: Context, seconds: Floats, sample: Sample, name: str, counts: Sequence[VisitCount] = ()
+) -> Drawn:
+    """A time that grows with a quantity, or one for each group of cases, if that explains the times, or else one."""
+    attributes = context.found.attributes
+    grouped = explain_amount([*attributes.all, *counts], attributes.used, sample, seconds)
+    line = find_line(attributes.all, sample, seconds)
+    if line and line.share >= (grouped.share if grouped else 0) - _PLAINER:
+        return _by_line(context, line, name)
+    if not grouped:
         return context.distributions.time(seconds, name)
-    samples = {group: seconds[at] for group, at in members_by_key(division.groups(cases)).items()}
-    return by_group(context, division, samples, name)
+    samples = {group: seconds[at] for group, at in members_by_key(grouped.division.groups(sample.values)).items()}
+    return by_group(context, grouped.division, samples, name)
 
 
 def by_group(
     context: Context, division: Division, samples: dict[int, Floats], name: str, most_gap: float = inf
 ) -> Drawn:
     """The largest group's time also stands for groups without a sample. `most_gap` is as for `Distributions.time`."""
+    context.found.attributes.use(*division.facts)
     choices = {}
     for group, seconds in sorted(samples.items(), key=lambda item: len(item[1])):
-        title = f"{name}, {division.test([group])}".replace('"', "")
-        choices[group] = context.distributions.time(seconds, title, most_gap).expression
+        choices[group] = context.distributions.time(seconds, division.title(name, group), most_gap).expression
     count = sum(map(len, samples.values()))
-    return Drawn(division.choice(choices), f"From {count:,} values in the log, by {division.attribute.heading}.")
+    return Drawn(division.choice(choices), f"From {count:,} values in the log, by {division.heading}.")
+
+
+def _by_line(context: Context, line: Line, name: str) -> Drawn:
+    context.found.attributes.use(line.attribute)
+    spelt = context.distributions.spelt
+    usual = f"{format_name(line.attribute.label)} * {spelt('{}', line.slope)}"
+    usual = f"({spelt('{}', line.base)} + {usual})" if line.base else usual
+    factor = context.distributions.number(line.factors, f"{name}, factor").expression
+    text = f"From {len(line.factors):,} values in the log. It grows with {line.attribute.heading}."
+    return Drawn(usual if factor == "1" else f"{usual} * {factor}", text)

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from modeler.exchange.logs.discovery.decisions import Decision
+from modeler.exchange.logs.discovery.route_chain import Decision
 from modeler.expressions.spelling import format_number
 from modeler.model.fields import Expression
 
@@ -16,13 +16,12 @@ class Choice(NamedTuple):
 
 def choices_of(decision: Decision) -> list[Choice]:
     """One for each of the decision's targets. Chances are in percent."""
-    targets, overall, division, shares = decision
+    targets, overall, division, shares, _ = decision
     if len(targets) == 1:
         return [Choice()]
     if division is None:
         return [Choice(chance=float(_percent(share))) for share in overall]
-    sure = [sorted(group for group, its in shares.items() if its[way] == 1) for way in range(len(targets))]
-    if all(sure) and sum(map(len, sure)) == len(shares):
+    if sure := decision.groups_by_way():
         return [*(Choice(when=division.test(groups)) for groups in sure[:-1]), Choice()]
     percents = ({group: _percent(its[way]) for group, its in shares.items()} for way in range(len(targets)))
     return [Choice(chance=division.choice(each)) for each in percents]

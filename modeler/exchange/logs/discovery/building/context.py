@@ -13,7 +13,7 @@ from modeler.exchange.logs.discovery.calendars import DAY, Calendar
 from modeler.exchange.logs.discovery.graph import Routes
 from modeler.exchange.logs.discovery.staffing import Staffing
 from modeler.exchange.logs.log import Floats, Log
-from modeler.model.model import TimeUnit
+from modeler.model.model import Table, TimeUnit
 
 
 @dataclass(frozen=True)
@@ -43,6 +43,8 @@ class Context:
         pools = enumerate(found.staffing.pools)
         self.pool_names = {number: self.names.take(each.pool.name) for number, each in pools if each.is_resource}
         self.distributions = Distributions(self.unit, self.names.take("Logged values"))
+        self.tables: list[Table] = []
+        """Those besides that of the distributions."""
         self.schedules = Schedules(self.names, log.origin, found.common)
 
     def assume(self, kind: str, name: str, text: str) -> None:

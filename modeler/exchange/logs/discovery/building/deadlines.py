@@ -4,13 +4,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from modeler.exchange.logs.discovery.arrays import members_by_key
-from modeler.exchange.logs.discovery.attributes import Division
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import Drawn
 from modeler.exchange.logs.discovery.building.wip_limits import LimitZones
 from modeler.exchange.logs.discovery.building.zone_blocks import ZoneBlocks
 from modeler.exchange.logs.discovery.calendars import DAY, HOUR
 from modeler.exchange.logs.discovery.deadlines import Deadline
+from modeler.exchange.logs.discovery.divisions import Division
 from modeler.exchange.logs.discovery.graph import Node
 from modeler.exchange.logs.log import Floats
 from modeler.model.elements.blocks import Activity, Cancel, EnterZone, Sink
@@ -110,7 +110,7 @@ def _zone(context: Context, deadline: Deadline) -> Zone:
         others = (log.case_ends - log.arrivals)[~np.isin(attribute.codes, list(times))]
         if others.max(initial=0) > deadline.seconds.max():  # Kinds that were seldom or never late have a longer time.
             choices[-1] = written(others.max(keepdims=True)).expression
-        drawn = Drawn(Division(attribute).choice(choices), f"The time is by {heading}.")
+        drawn = Drawn(Division.by_category(attribute).choice(choices), f"The time is by {heading}.")
     begins = " and ".join(f'"{titles[each]}"' for each in sorted(deadline.after)) or "a case's arrival"
     effect = (
         "That is a deadline. The log cannot show how long late cases would have taken, so try a longer one with care."

@@ -2,7 +2,6 @@
 
 from itertools import pairwise
 
-import numpy as np
 from msgspec.structs import replace
 
 from modeler.exchange.imported import Remark
@@ -13,6 +12,7 @@ from modeler.exchange.logs.discovery.building.deadlines import DeadlineZones
 from modeler.exchange.logs.discovery.building.distributions import CLOSELY, Drawn
 from modeler.exchange.logs.discovery.building.flows import parted_at
 from modeler.exchange.logs.discovery.building.holding import release_on, with_acquire
+from modeler.exchange.logs.discovery.building.labels import counting_block
 from modeler.exchange.logs.discovery.building.wip_limits import LimitZones
 from modeler.exchange.logs.discovery.building.zone_blocks import ZoneBlocks
 from modeler.exchange.logs.discovery.decisions import find_decisions
@@ -74,6 +74,7 @@ class Diagram:
                 blocks = with_acquire(self._context, node.number, activity)
                 if isinstance(activity.collect, Batch):
                     blocks.append(Unbatch(name=take(f"After {activity.name}")))
+                blocks += counting_block(self._context, node.number)
                 self.flows += (Flow(from_=one.name, to=other.name) for one, other in pairwise(blocks))
             case "split":
                 blocks = [Split(name=take("In parallel"))]
@@ -152,10 +153,7 @@ class Diagram:
     def _copies(self, branch: Node) -> Expression:
         if branch not in self._routes.copies:
             return 1
-        values, counts = np.unique_counts(self._routes.copies[branch])
-        if counts.max() >= 0.98 * counts.sum():
-            return int(values[counts.argmax()])
-        return f"discrete({', '.join(f'{value}, {count}' for value, count in zip(values, counts, strict=True))})"
+        return self._context.distributions.count(self._routes.copies[branch], "Copies")
 
     def _remark(self) -> None:
         context, routes = self._context, self._routes

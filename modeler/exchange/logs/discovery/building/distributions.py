@@ -6,18 +6,19 @@ import numpy as np
 
 from modeler.analysis.fitting.ranking import Fit, rank_fits
 from modeler.exchange.logs.discovery.arrays import evenly
-from modeler.exchange.logs.log import Floats
+from modeler.exchange.logs.log import Floats, Indexes
 from modeler.expressions.parser import format_text, parse
 from modeler.expressions.printing import format_tree
 from modeler.expressions.spelling import format_number
 from modeler.expressions.tree import WORKDAYS
 from modeler.expressions.units import with_unit
+from modeler.model.fields import Expression
 from modeler.model.model import SECONDS_PER, Table, TimeUnit
 
 CLOSELY = 0.05
 """Delays tend to mix very short and very long times, so a fit must follow them to this share of their mean."""
 _FEWEST_TO_FIT, _MOST_FITTED, _MOST_FITS = 12, 1000, 60
-_TABLE_ROWS = 200
+_TABLE_ROWS, _MOST_LISTED = 200, 12
 _UNITS = (("h", 3600, 3 * 3600), ("min", 60, 60), ("s", 1, 0))
 """Each unit's name, its seconds, and the least mean time that is written in it."""
 
@@ -57,6 +58,15 @@ class Distributions:
     def number(self, values: Floats, title: str) -> Drawn:
         return self._closed_form(values, np.inf) or self._tabulated(values, title)
 
+    def count(self, values: Indexes, title: str) -> Expression:
+        """An expression for whole numbers."""
+        distinct, counts = np.unique_counts(values)
+        if counts.max() >= 0.98 * counts.sum():
+            return int(distinct[counts.argmax()])
+        if len(distinct) <= _MOST_LISTED:
+            return _discrete(values)
+        return f"round({self._tabulated(values.astype(float), title).expression})"
+
     def tables(self) -> tuple[Table, ...]:
         if not self._columns:
             return ()
@@ -79,8 +89,7 @@ class Distributions:
         if values.std() <= 0.005 * abs(values.mean()):
             return Drawn(format_number(values.mean(), 4), f"The mean of {count}, which hardly differ.")
         if len(values) < _FEWEST_TO_FIT:
-            pairs = (f"{format_number(value, 4)}, {n}" for value, n in zip(*np.unique_counts(values), strict=True))
-            return Drawn(f"discrete({', '.join(pairs)})", f"One of the {count}, which are too few to fit.")
+            return Drawn(_discrete(values), f"One of the {count}, which are too few to fit.")
         self._fits_left -= 1
         fits = rank_fits(values[evenly(len(values), _MOST_FITTED)]) if self._fits_left >= 0 else []
         fit = next((fit for fit in fits if _is_faithful(fit, values) and _gap(fit, values) <= most_gap), None)
@@ -94,6 +103,11 @@ class Distributions:
         self._columns[title] = np.diff(np.interp(edges, np.arange(len(sums)), sums)) / edges[1]
         expression = f"empirical({format_text(self._table_name)}, {format_text(title)})"
         return Drawn(expression, f"Drawn from {len(values):,} values in the log.")
+
+
+def _discrete(values: Floats | Indexes) -> str:
+    pairs = (f"{format_number(value, 4)}, {count}" for value, count in zip(*np.unique_counts(values), strict=True))
+    return f"discrete({', '.join(pairs)})"
 
 
 def _unit_for(seconds: float) -> tuple[str, int]:

@@ -37,6 +37,6 @@ def build_model(found: Findings, remarks: list[Remark], limits: Sequence[str], p
         zones=(*diagram.deadlines.all, *diagram.limits.all),
         resources=tuple(resources.all),
         schedules=tuple(context.schedules.all),
-        tables=context.distributions.tables(),
+        tables=(*context.tables, *context.distributions.tables()),
     )
     return Imported(lay_out(model), tuple(context.remarks), limits=tuple(limits))

@@ -1,0 +1,60 @@
+"""Writes the labels that a case gets as it arrives, and the blocks that count its visits."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.stats import rankdata
+
+from modeler.exchange.logs.discovery.arrays import members_by_key
+from modeler.exchange.logs.discovery.attributes import Attribute, Fact
+from modeler.exchange.logs.discovery.building.context import Context
+from modeler.exchange.logs.discovery.decision_trees import explain_amount, explain_choice
+from modeler.exchange.logs.discovery.divisions import Sample
+from modeler.exchange.logs.log import Floats
+from modeler.expressions.parser import format_name
+from modeler.expressions.spelling import format_number
+from modeler.model.elements.blocks import Assign
+from modeler.model.fields import Pairs
+
+
+def first_labels(context: Context) -> Pairs:
+    """Each attribute that is in use is drawn for its group of the earlier ones, if those explain it."""
+    attributes = context.found.attributes
+    drawn = [each for each in attributes.all if each in attributes.used]
+    labels = {each.label: _drawn(context, each, drawn[:place]) for place, each in enumerate(drawn)}
+    return Pairs(labels | {each.label: 0 for each in attributes.visit_counts.values() if each in attributes.used})
+
+
+def counting_block(context: Context, activity: int) -> list[Assign]:
+    """The block that follows an activity if its visits count."""
+    attributes = context.found.attributes
+    if (count := attributes.visit_counts.get(activity)) is None or count not in attributes.used:
+        return []
+    name = context.names.take(f"Count {context.activity_names[activity]}")
+    text = f"A route or a duration depends on {count.heading}."
+    return [Assign(name=name, description=text, set=Pairs({count.label: f"{format_name(count.label)} + 1"}))]
+
+
+def _drawn(context: Context, attribute: Attribute, earlier: Sequence[Fact]) -> str:
+    everyone = Sample(np.arange(len(attribute.values)))
+    if attribute.categories:
+        found = explain_choice(earlier, (), everyone, attribute.codes)
+    else:
+        found = explain_amount(earlier, (), everyone, rankdata(attribute.values))
+    if not found:
+        return _distribution(context, attribute, attribute.values, attribute.label)
+    division, choices = found.division, {}
+    for group, cases in sorted(members_by_key(division.groups(everyone.values)).items(), key=lambda each: len(each[1])):
+        choices[group] = _distribution(
+            context, attribute, attribute.values[cases], division.title(attribute.label, group)
+        )
+    return division.choice(choices)
+
+
+def _distribution(context: Context, attribute: Attribute, values: Floats, title: str) -> str:
+    if not attribute.categories:
+        return context.distributions.number(values, title).expression
+    codes, counts = np.unique_counts(values.astype(np.int64))
+    names, percents = [attribute.categories[code] for code in codes], 100 * counts / len(values)
+    pairs = (f"{name}, {format_number(percent, 3)}" for name, percent in zip(names, percents, strict=True))
+    return f"discrete({', '.join(pairs)})" if names[1:] else names[0]

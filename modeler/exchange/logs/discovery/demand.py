@@ -1,0 +1,50 @@
+"""Finds how demand changes from date to date, as with a trend, a season, the month's end or busy days."""
+
+import numpy as np
+from scipy import fft, ndimage, stats
+
+from modeler.exchange.logs.discovery.calendars import DAY, SLOT, WEEK
+from modeler.exchange.logs.log import Floats
+
+_UNEVEN, _BY_CHANCE = 0.08, 0.001
+"""Rates differ if they do so by this share of their mean, with at most this chance of being noise."""
+_STEPS = (28, 7, 1)
+_PLAIN, _NEIGHBOURS = 9, 15
+"""A frequency with this many times the power of noise stands alone. Others are judged among so many."""
+
+
+def find_demand(times: Floats, slots: Floats, holidays: tuple[int, ...], dispersion: float) -> Floats | None:
+    """A factor on the usual arrivals for each day from that of the first, if days or weeks differ beyond chance.
+
+    `slots` has the usual arrivals in each slot of the week. By chance, a count's variance is `dispersion` times it.
+    """
+    days = np.arange(times[0] // DAY, times[-1] // DAY + 1)
+    edges = np.clip(DAY * np.append(days, days[-1] + 1), times[0], times[-1])
+    so_far = np.append(0, slots.cumsum())
+    expected = np.diff(edges // WEEK * so_far[-1] + np.interp(edges % WEEK / SLOT, np.arange(len(so_far)), so_far))
+    expected = expected.round(6) * ~np.isin(days, holidays)
+    expected[[0, -1]] += 0.5  # The first and the last arrival are certain.
+    counts, is_open = np.bincount((times // DAY - days[0]).astype(np.int64)), expected > 0
+    rows = (np.arange(len(days)) // step for step in _STEPS)
+    if not any(rate_variance(*(np.bincount(row, each / dispersion) for each in (counts, expected))) for row in rows):
+        return None
+    factors, deviation = np.ones(len(days)), np.sqrt(expected[is_open])
+    factors[is_open] = np.maximum(1 + _without_noise((counts - expected)[is_open] / deviation) / deviation, 0)
+    return np.asarray(factors * expected.sum() / (factors @ expected))
+
+
+def _without_noise(values: Floats) -> Floats:
+    """Spectral subtraction: with new noise of variance 1, the result varies as the values do, at every frequency."""
+    spectrum = fft.dct(values, norm="ortho")
+    is_plain = spectrum**2 > _PLAIN
+    nearby = ndimage.uniform_filter1d(np.minimum(spectrum**2, _PLAIN), _NEIGHBOURS)
+    power = np.maximum(np.where(is_plain, spectrum**2, nearby), 1)
+    return np.asarray(fft.idct(spectrum * np.sqrt(1 - 1 / power), norm="ortho"))
+
+
+def rate_variance(counts: np.ndarray, expected: Floats) -> float:
+    """The variance of the ratios of Poisson counts to what was expected, beyond chance. It is 0 if that is slight."""
+    has = expected > 0
+    misfit, freedom = ((counts[has] - expected[has]) ** 2 / expected[has]).sum(), has.sum() - 1
+    variance = float((misfit - freedom) / max(expected.sum(), 1))
+    return variance if freedom > 0 and stats.chi2.sf(misfit, freedom) < _BY_CHANCE and variance > _UNEVEN**2 else 0
