@@ -21,6 +21,7 @@ _AT_ONCE = 0.02
 _FEWEST = 10
 _PLAIN = 0.8
 """The share of handovers that a rota, or a limit on work that names nobody, must explain."""
+_SELDOM, _AS_WELL = 0.1, 0.02
 _STEADIER, _HOURS_PER_WEEK = 0.9, 168
 
 
@@ -50,11 +51,13 @@ def tolerance_for(jobs: Jobs, resolution: float) -> float:
     return max(_AT_ONCE * float(np.median(jobs.end - jobs.start)), resolution / 2, 0.002)
 
 
-def find_capacity(jobs: Jobs, tolerance: float, is_named: bool, levels: Indexes | None = None) -> Capacity:
+def find_capacity(
+    jobs: Jobs, tolerance: float, is_named: bool, levels: Indexes | None = None, rota: Indexes | None = None
+) -> Capacity:
     """The units are how many were busy whenever waiting work started just as other work ended.
 
     If that number varies for no reason, or nothing waits, they are the most that were on duty together. Jobs with
-    `levels` above 0 preempt those below, and so show no limit.
+    `levels` above 0 preempt those below, and so show no limit. A `rota` has the members on duty in each slot.
     """
     levels = np.zeros(len(jobs.end), np.int64) if levels is None else levels
     wrap_up, gap_after = (is_named and wrap_up_after(jobs, tolerance)) or (None, np.zeros(len(jobs.end)))
@@ -64,12 +67,14 @@ def find_capacity(jobs: Jobs, tolerance: float, is_named: bool, levels: Indexes 
     waited = jobs.enabled < jobs.start - np.minimum(since_end, 3 * tolerance) - tolerance
     is_handover = (waited & (since_end <= tolerance))[lowest]
     by_chance = (waited & (since_end > tolerance) & (since_end <= 3 * tolerance)).sum() / 2
-    units = (
-        _limit(jobs.only(lowest), busy, is_handover, 0.5 if is_named else _PLAIN)
-        if is_handover.sum() >= _FEWEST + 3 * by_chance
-        else None
-    )
+    queues = is_handover.sum() >= _FEWEST + 3 * by_chance
+    units = _limit(jobs.only(lowest), busy, is_handover, 0.5 if is_named else _PLAIN) if queues else None
     is_limit = units is not None
+    if rota is not None:
+        slots = slot_of(jobs.clock_start[lowest])
+        explained, rival = (0 if each is None else share((busy == each[slots])[is_handover]) for each in (rota, units))
+        if share(busy > rota[slots]) <= _SELDOM and (not is_limit or explained >= rival - _AS_WELL):
+            units, is_limit = rota, queues and explained > 0.5
     if units is None:
         units = np.full(SLOTS_PER_WEEK, _most_at_once(jobs.only(lowest), busy, tolerance))
     if levels.any() and (named := len(np.unique(jobs.person))) >= max(2, units.min() - 1):

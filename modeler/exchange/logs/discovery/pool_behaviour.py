@@ -12,6 +12,7 @@ from modeler.exchange.logs.discovery.capacity import Capacity, find_capacity, to
 from modeler.exchange.logs.discovery.changeovers import Changeovers, find_changeovers
 from modeler.exchange.logs.discovery.continuity import Kept
 from modeler.exchange.logs.discovery.jobs import Jobs
+from modeler.exchange.logs.discovery.own_hours import find_own_hours, left_for_later, on_duty
 from modeler.exchange.logs.discovery.pools import Pool
 from modeler.exchange.logs.discovery.preemption import Preemption, find_preemption
 from modeler.exchange.logs.discovery.priorities import Order, Waiting, find_order
@@ -50,6 +51,8 @@ class StaffedPool:
     """The same work, from the start of any changeover."""
     work: Floats
     """The seconds of work in each."""
+    left_for_later: Floats
+    """The seconds for which each lay with a member who was off while others worked."""
     hours: Hours
     capacity: Capacity
     changeovers: Changeovers | None
@@ -71,9 +74,13 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
     log, attributes, is_named = logged.log, logged.attributes, bool(pool.members)
     rows, person = pool.rows[logged.is_job[pool.rows]], pool.person[logged.is_job[pool.rows]]
     since, start, end = logged.enabled[rows], log.start[rows], log.end[rows]
-    activity, case, is_suspended = log.activity[rows], log.case[rows], log.suspended[rows] > 0
+    activity, case = log.activity[rows], log.case[rows]
     hours = find_hours(log, rows, since, logged.common) if log.has_dates else Hours()
-    work, calendar = np.minimum(working_seconds(hours, start, end), logged.active[rows]), hours.calendar
+    calendar = hours.calendar
+    own_hours = find_own_hours(start, end, person, calendar) if log.has_dates else {}
+    left = left_for_later(own_hours, start, end, person, calendar)
+    work = np.minimum.reduce([working_seconds(hours, start, end), logged.active[rows], end - start - left])
+    is_suspended = (log.suspended[rows] > 0) | (left > 0)
     end = kept.until[logged.is_job[pool.rows]]
     in_queue_since = np.clip(_others_free(pool, logged, rows), since, start)
     in_queue_since = np.where(np.isin(activity, list(kept.after)), start, in_queue_since)
@@ -87,7 +94,8 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
         work = work - changeovers.times.seconds
     elif changeovers:
         jobs = jobs.begun_sooner(changeovers.times.seconds)
-    capacity = find_capacity(jobs, tolerance, is_named, preemption.job_levels if preemption else None)
+    rota = on_duty(own_hours, jobs) if own_hours else None
+    capacity = find_capacity(jobs, tolerance, is_named, preemption.job_levels if preemption else None, rota)
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention
     queued = np.flatnonzero(~np.isin(activity, list(kept.after)))
@@ -104,7 +112,19 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
     is_closed = ~calendar.contains(since)
     waits_for_opening = share(start[is_closed] > since[is_closed]) > 0.5
     return StaffedPool(
-        pool, rows, jobs, work, hours, capacity, changeovers, order, bounds, preemption, waits_for_opening, tolerance
+        pool,
+        rows,
+        jobs,
+        work,
+        left,
+        hours,
+        capacity,
+        changeovers,
+        order,
+        bounds,
+        preemption,
+        waits_for_opening,
+        tolerance,
     )
 
 

@@ -154,14 +154,17 @@ class _EntryTimes(NamedTuple):
 
 
 def _add_suspensions(log: Log, staffing: Staffing) -> None:
-    """Time for which the log says that work was suspended is a delay too, unless by closed hours or preemption."""
+    """Time for which work was suspended or left for later is a delay too, unless by closed hours or preemption."""
+    suspended = log.suspended.copy()
+    for pool in staffing.pools:
+        np.maximum.at(suspended, pool.rows, pool.left_for_later)
     preempted = [log.activity[each.rows] for each in staffing.pools if each.preemption]
-    for activity in set(log.activity[log.suspended > 0].tolist()).difference(*preempted):
-        rows = np.flatnonzero((log.activity == activity) & (log.suspended > 0))
+    for activity in set(log.activity[suspended > 0].tolist()).difference(*preempted):
+        rows = np.flatnonzero((log.activity == activity) & (suspended > 0))
         closed = staffing.calendar_of(activity).closed_between(log.start[rows], log.end[rows])
-        rows = rows[log.suspended[rows] > 1.05 * closed]
-        staffing.least_delay[rows] += log.suspended[rows]
-        staffing.most_delay[rows] += log.suspended[rows]
+        rows = rows[suspended[rows] > 1.05 * closed]
+        staffing.least_delay[rows] += suspended[rows]
+        staffing.most_delay[rows] += suspended[rows]
 
 
 def _complete_work(log: Log, staffing: Staffing, is_broken_off: Flags) -> None:
