@@ -52,6 +52,7 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
     routes.limits = find_wip_limits(log, list(routes.sections.values()))
     progress(0.35)
     common = _calendar_of(log, np.ones(len(log), bool))
+    common = replace(common, holidays=tuple(sorted({*office.holidays, *common.holidays})))
     attributes = Attributes(log)
     attributes.count_visits(log, sorted(set(np.unique(log.activity).tolist()).difference(*routes.sections.values())))
     progress(0.4)

@@ -64,6 +64,15 @@ class Calendar:
     def next_open(self, times: Floats) -> Floats:
         return self.clock(self.working(times), "right")
 
+    def last_open(self, times: Floats) -> Floats:
+        return self.clock(self.working(times), "left")
+
+    def openings(self, first: float, last: float) -> Floats:
+        """The times at which it opens, in the weeks from that of `first` to that of `last`."""
+        slots = np.flatnonzero(self.is_open & ~np.roll(self.is_open, 1))
+        times = np.add.outer(WEEK * np.arange(first // WEEK, last // WEEK + 1), SLOT * slots).ravel()
+        return np.asarray(times[self.contains(times)])
+
     @cached_property
     def _holiday_seconds(self) -> tuple[Floats, Floats]:
         """At the start and the end of each holiday: the weekly open seconds so far, and those lost to holidays."""

@@ -14,6 +14,7 @@ from modeler.exchange.logs.discovery.arrays import (
 from modeler.exchange.logs.discovery.calendars import DAY, SLOTS_PER_HOUR, SLOTS_PER_WEEK, slot_of
 from modeler.exchange.logs.discovery.jobs import Jobs, Occupancy, occupancy
 from modeler.exchange.logs.discovery.pauses import Pauses, find_absences, wrap_up_after
+from modeler.exchange.logs.discovery.rosters import Leave, Roster
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _AT_ONCE = 0.02
@@ -34,6 +35,7 @@ class Capacity:
     is_limit: bool
     """Whether work plainly waited for just that many. Otherwise it is how many were seen."""
     pauses: Pauses | None
+    leave: Leave | None
     occupancy: Occupancy
     full_since: Floats
     """For each job: since when, up to its start, no unit had been free."""
@@ -52,12 +54,18 @@ def tolerance_for(jobs: Jobs, resolution: float) -> float:
 
 
 def find_capacity(
-    jobs: Jobs, tolerance: float, is_named: bool, levels: Indexes | None = None, rota: Indexes | None = None
+    jobs: Jobs,
+    tolerance: float,
+    is_named: bool,
+    levels: Indexes | None = None,
+    roster: Roster | None = None,
+    is_prompt: Flags | None = None,
+    late_start: float = 0,
 ) -> Capacity:
     """The units are how many were busy whenever waiting work started just as other work ended.
 
     If that number varies for no reason, or nothing waits, they are the most that were on duty together. Jobs with
-    `levels` above 0 preempt those below, and so show no limit. A `rota` has the members on duty in each slot.
+    `levels` above 0 preempt those below, and so show no limit.
     """
     levels = np.zeros(len(jobs.end), np.int64) if levels is None else levels
     wrap_up, gap_after = (is_named and wrap_up_after(jobs, tolerance)) or (None, np.zeros(len(jobs.end)))
@@ -70,11 +78,16 @@ def find_capacity(
     queues = is_handover.sum() >= _FEWEST + 3 * by_chance
     units = _limit(jobs.only(lowest), busy, is_handover, 0.5 if is_named else _PLAIN) if queues else None
     is_limit = units is not None
-    if rota is not None:
-        slots = slot_of(jobs.clock_start[lowest])
-        explained, rival = (0 if each is None else share((busy == each[slots])[is_handover]) for each in (rota, units))
-        if share(busy > rota[slots]) <= _SELDOM and (not is_limit or explained >= rival - _AS_WELL):
-            units, is_limit = rota, queues and explained > 0.5
+    times = jobs.clock_start[lowest]
+    rival = 0 if units is None else share((busy == units[slot_of(times)])[is_handover])
+    if (
+        roster
+        and share(busy > (on_duty := roster.on_duty(times))) <= _SELDOM
+        and (explained := share((busy == on_duty)[is_handover])) >= rival - _AS_WELL
+    ):
+        units, is_limit = roster.units, queues and explained > 0.5
+    else:
+        roster = None
     if units is None:
         units = np.full(SLOTS_PER_WEEK, _most_at_once(jobs.only(lowest), busy, tolerance))
     if levels.any() and (named := len(np.unique(jobs.person))) >= max(2, units.min() - 1):
@@ -82,14 +95,21 @@ def find_capacity(
         units = np.minimum(units, named)
     if is_named and not levels.any() and _shares_attention(jobs, people := usually_on_duty(jobs), int(units.max())):
         units, is_limit = np.full(SLOTS_PER_WEEK, people), False
-    state = occupancy(jobs, end + tolerance, units)
-    absences = find_absences(jobs, state, end + tolerance, tolerance) if is_limit and not wrap_up else None
+    state = occupancy(jobs, end + tolerance, units, roster.away if roster else None)
+    is_prompt = np.zeros(len(end), bool) if is_prompt is None else is_prompt
+    is_limit |= queues and bool(is_prompt.any())
+    absences = find_absences(jobs, state, end + tolerance, tolerance, is_prompt) if is_limit and not wrap_up else None
+    opens = jobs.calendar.working(jobs.calendar.openings(times.min(), times.max()))
+    state = state.full_during(
+        np.append(jobs.enabled[is_prompt], opens), np.append(jobs.start[is_prompt], opens + late_start)
+    )
     return Capacity(
         units,
         is_limit,
         wrap_up or absences,
+        roster.leave if roster else None,
         state,
-        jobs.enabled if absences else state.full_since(jobs.start),
+        jobs.enabled if absences and not is_prompt.any() else state.full_since(jobs.start),
         _attention(jobs, int(units.max()), levels),
     )
 

@@ -12,12 +12,12 @@ from modeler.exchange.logs.discovery.divisions import Division, Group, Range, Sa
 from modeler.exchange.logs.log import Floats, Indexes
 from modeler.expressions.spelling import format_number
 
-EXPLAINED = 0.1
-"""The least share of a choice's entropy, or of a time's variance, that a first split explains. Others need half."""
+EXPLAINED = 0.05
+"""The least share of a choice's entropy, or of a time's variance, that a split explains."""
+_BY_USED, _BY_NEW_COUNT = 0.02, 0.12
+"""The same for an attribute that is in use already, and for a count of visits that would add a block."""
 _MOST_CASES, _FEWEST_CASES, _DEPTH = 5000, 10, 3
 _TIE, _HARDLY, _SMALL_GROUP = 0.005, 0.03, 0.02
-_NEW_COUNT = 0.75
-"""What a count of visits explains is discounted by this, as each adds a block to the diagram."""
 
 
 class Explanation(NamedTuple):
@@ -84,24 +84,26 @@ class _Tree:
 
     def _groups(self, group: Group, at: Indexes, depth: int) -> Iterator[Group]:
         best = self._best_split(at) if depth < _DEPTH and len(at) >= _FEWEST_CASES else None
-        if not best or best[0] * min(self._weight(fact := best[1][0].fact), 1) < EXPLAINED / (2 if depth else 1):
+        if not best:
             yield group
             return
         self._share += best[0]
-        self._used.add(fact)
+        self._used.add(fact := best[1][0].fact)
         outer = next((each for each in group if each.fact is fact), Range(fact))
         for part in best[1]:
             narrowed = Range(fact, max(part.low, outer.low), min(part.high, outer.high))
             inner = (*(each for each in group if each is not outer), narrowed)
             yield from self._groups(inner, at[part.holds(self._values[fact][at])], depth + 1)
 
-    def _weight(self, fact: Fact) -> float:
-        return PREFERENCE if fact in self._used else _NEW_COUNT if isinstance(fact, VisitCount) else 1
+    def _least_share(self, fact: Fact) -> float:
+        if isinstance(fact, VisitCount):
+            return EXPLAINED if fact in self._used else _BY_NEW_COUNT
+        return _BY_USED if fact in self._used else EXPLAINED
 
     def _best_split(self, at: Indexes) -> tuple[float, list[Range]] | None:
         """The share that it explains, and its parts. Of about equal ones the first is taken."""
         found = [split for fact in self._values if (split := self._split(fact, at))]
-        scores = [share * self._weight(parts[0].fact) for share, parts in found]
+        scores = [share * (PREFERENCE if parts[0].fact in self._used else 1) for share, parts in found]
         return next((each for each, score in zip(found, scores, strict=True) if score >= max(scores) - _TIE), None)
 
     def _split(self, fact: Fact, at: Indexes) -> tuple[float, list[Range]] | None:
@@ -122,7 +124,7 @@ class _Tree:
             parts = [Range(fact, high=threshold), Range(fact, low=threshold)]
             left, parameters = costs.min(), parameters + 2
         gain = float(cost(table.sum(axis=0)) - left - parameters * np.log(len(terms)) / 2)
-        return (gain / whole, parts) if gain > 1 else None
+        return (gain / whole, parts) if gain > max(1, self._least_share(fact) * whole) else None
 
 
 def _roundest(low: float, high: float) -> float:

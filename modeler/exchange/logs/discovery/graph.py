@@ -78,6 +78,14 @@ class Routes:
                 return node
         return Node("activity", min(deadline.after)) if deadline.after else START
 
+    def edge_numbers(self) -> Indexes:
+        """For each piece of work: a number for the edge that led to it, or -1 if that was left out."""
+        numbers = np.full(len(self.ready), -1)
+        for number, ((_, target), steps) in enumerate(self.steps.items()):
+            if target.kind == "activity":
+                numbers[steps.rows] = number
+        return numbers
+
     def broken_off(self, log: Log) -> Flags:
         """For each piece of work: whether a deadline ended it."""
         flags = (each.broke_off(log) for each in self.deadlines if each.interrupts)

@@ -59,9 +59,10 @@ class Jobs(NamedTuple):
 
 
 class Occupancy(NamedTuple):
-    """From each of the rising working times to the next: a pool's idle units, and the jobs that wait for it."""
+    """From each of the rising working times to the next: a pool's units, its idle ones, and the jobs that wait."""
 
     times: Floats
+    on_duty: Indexes
     idle: Indexes
     waiting: Indexes
 
@@ -79,6 +80,13 @@ class Occupancy(NamedTuple):
         )
         return np.where(jobs.start - jobs.enabled <= tolerance, before, np.minimum(before, after)) > 0
 
+    def full_during(self, starts: Floats, ends: Floats) -> "Occupancy":
+        """The same, but without idle units in these stretches of working time."""
+        times = np.unique(np.concatenate((self.times, starts, ends)))
+        before = np.maximum(self.times.searchsorted(times, "right") - 1, 0)
+        idle = self.idle[before] * (under_way(starts, ends, times) == 0)
+        return Occupancy(times, self.on_duty[before], idle, self.waiting[before])
+
     def next_idle(self) -> Floats:
         """For each of its times: the first from then on at which a unit is free."""
         return np.minimum.accumulate(np.where(self.idle > 0, self.times, self.times[-1])[::-1])[::-1]
@@ -93,13 +101,16 @@ class Occupancy(NamedTuple):
         return np.asarray(np.maximum(self.next_idle()[before] - times - work / max(idle, 1e-9), 0))
 
 
-def occupancy(jobs: Jobs, end: Floats, units: Indexes) -> Occupancy:
-    """`end` is when each job freed its unit, and `units` has those on duty in each slot of the week."""
+def occupancy(jobs: Jobs, end: Floats, units: Indexes, away: Floats | None = None) -> Occupancy:
+    """`end` is when each job freed its unit, and `units` has those on duty in each slot of the week.
+
+    `away` has a row with a start and an end, by the clock, for each time that one of them was not there.
+    """
     first, last = jobs.clock_start.min() // HOUR, jobs.clock_start.max() // HOUR
-    hours = HOUR * np.arange(first, min(last + 1, first + _MOST_HOURS)) if np.ptp(units) else np.zeros(0)
-    times = np.unique(np.concatenate((jobs.enabled, jobs.start, end, jobs.calendar.working(hours))))
-    arrived, started, ended = (
-        np.searchsorted(np.sort(each), times, "right") for each in (jobs.enabled, jobs.start, end)
-    )
+    hours = HOUR * np.arange(first, min(last + 1, first + _MOST_HOURS), 1 / 2) if np.ptp(units) else np.zeros(0)
+    left, back = jobs.calendar.working(np.zeros((0, 2)) if away is None else away).T
+    times = np.unique(np.concatenate((jobs.enabled, jobs.start, end, jobs.calendar.working(hours), left, back)))
     on_duty = units[slot_of(jobs.calendar.clock(times, "right"))] if len(hours) else units[0]
-    return Occupancy(times, np.maximum(on_duty - started + ended, 0), arrived - started)
+    on_duty = on_duty - under_way(left, back, times)
+    idle = np.maximum(on_duty - under_way(jobs.start, end, times), 0)
+    return Occupancy(times, on_duty, idle, under_way(jobs.enabled, jobs.start, times))

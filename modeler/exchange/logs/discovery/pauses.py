@@ -4,9 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import percentile, run_starts, share
+from modeler.exchange.logs.discovery.arrays import percentile, run_starts, share, under_way
 from modeler.exchange.logs.discovery.jobs import Jobs, Occupancy
-from modeler.exchange.logs.log import Floats
+from modeler.exchange.logs.discovery.queue_replay import Basis, fit_stops
+from modeler.exchange.logs.log import Flags, Floats
 
 _FEWEST = 20
 _NEGLIGIBLE = 0.005
@@ -17,7 +18,8 @@ class Pauses(NamedTuple):
 
     seconds: Floats
     every: float | None
-    """The mean seconds of work between them, or None if there is one after each piece of work."""
+    """The mean seconds between them, or None if there is one after each piece of work."""
+    basis: Basis = "busy"
 
 
 def wrap_up_after(jobs: Jobs, tolerance: float) -> tuple[Pauses, Floats] | None:
@@ -39,24 +41,29 @@ def wrap_up_after(jobs: Jobs, tolerance: float) -> tuple[Pauses, Floats] | None:
     return Pauses(gaps[is_short & (gaps > 0)], None), found
 
 
-def find_absences(jobs: Jobs, state: Occupancy, freed: Floats, tolerance: float) -> Pauses | None:
+def find_absences(jobs: Jobs, state: Occupancy, freed: Floats, tolerance: float, is_prompt: Flags) -> Pauses | None:
     """The times for which a unit that had just been `freed` left work waiting, if that work was there to be done.
 
-    It was if other work did not walk in past it, and if work that finds nothing ahead of it mostly starts at once.
+    Work was if it `is_prompt`. Where none is known to be, all was if other work did not walk in past it, and if work
+    that finds nothing ahead of it mostly starts at once.
     """
-    times, idle, waiting = state
+    times, _, idle, waiting = state
     at_once = jobs.start - jobs.enabled <= tolerance
     before = np.maximum(np.searchsorted(times, jobs.enabled) - 1, 0)
-    if share(at_once[state.finds_unit(jobs, tolerance) & (waiting[before] == 0)]) < 0.5:
+    if is_prompt.any():
+        waiting = under_way(jobs.enabled[is_prompt], jobs.start[is_prompt], times)
+    elif share(at_once[state.finds_unit(jobs, tolerance) & (waiting[before] == 0)]) < 0.5:
         return None
-    is_lost = (idle > 0) & (waiting > 0)
+    is_lost, spans = (idle > 0) & (waiting > 0), np.diff(times, append=times[-1])
     firsts = np.flatnonzero(run_starts(is_lost.astype(np.int64)))
-    lost = np.add.reduceat(np.minimum(idle, waiting) * np.diff(times, append=times[-1]), firsts)
-    lengths = np.add.reduceat(idle * is_lost * np.diff(times, append=times[-1]), firsts)
+    lost = np.add.reduceat(np.minimum(idle, waiting) * spans, firsts)
+    lengths = np.add.reduceat(idle * is_lost * spans, firsts)
     is_real, work = lost > tolerance, jobs.end - jobs.start
-    walked_past = (at_once & is_lost[before]).sum()
+    walked_past = (at_once & is_lost[before]).sum() * (not is_prompt.any())
     seconds = lengths[is_real & np.isin(times[firsts], freed)]
     if len(seconds) < _FEWEST or walked_past > 0.1 * is_real.sum() or lost.sum() < _NEGLIGIBLE * work.sum():
         return None
     had_queue = waiting[np.maximum(np.searchsorted(times, jobs.end) - 1, 0)] > 0
-    return Pauses(seconds + tolerance, float(work[had_queue].sum() / len(seconds)))
+    is_timed = is_prompt | ~is_prompt.any()
+    fit = fit_stops(jobs, state, is_timed, seconds + tolerance, work[had_queue].sum() / len(seconds), tolerance)
+    return Pauses(seconds + tolerance, *fit) if fit else None

@@ -12,11 +12,12 @@ from modeler.exchange.logs.discovery.capacity import Capacity, find_capacity, to
 from modeler.exchange.logs.discovery.changeovers import Changeovers, find_changeovers
 from modeler.exchange.logs.discovery.continuity import Kept
 from modeler.exchange.logs.discovery.jobs import Jobs
-from modeler.exchange.logs.discovery.own_hours import find_own_hours, left_for_later, on_duty
 from modeler.exchange.logs.discovery.pools import Pool
 from modeler.exchange.logs.discovery.preemption import Preemption, find_preemption
 from modeler.exchange.logs.discovery.priorities import Order, Waiting, find_order
+from modeler.exchange.logs.discovery.promptness import find_prompt, late_start
 from modeler.exchange.logs.discovery.queue_entries import EntryBounds, find_entry_bounds
+from modeler.exchange.logs.discovery.rosters import find_roster
 from modeler.exchange.logs.discovery.shifts import Hours, find_hours, working_seconds
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
@@ -36,6 +37,8 @@ class LoggedWork(NamedTuple):
     """For how many seconds it was under way and not suspended."""
     common: Calendar
     """When the process as a whole is at work."""
+    edge: Indexes
+    """A number for the edge of the process graph by which it came."""
     attributes: Attributes
     pools: list[Pool]
 
@@ -77,8 +80,8 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
     activity, case = log.activity[rows], log.case[rows]
     hours = find_hours(log, rows, since, logged.common) if log.has_dates else Hours()
     calendar = hours.calendar
-    own_hours = find_own_hours(start, end, person, calendar) if log.has_dates else {}
-    left = left_for_later(own_hours, start, end, person, calendar)
+    roster = find_roster(start, end, person, calendar) if log.has_dates else None
+    left = roster.left_for_later(start, end, person, calendar) if roster else np.zeros(len(rows))
     work = np.minimum.reduce([working_seconds(hours, start, end), logged.active[rows], end - start - left])
     is_suspended = (log.suspended[rows] > 0) | (left > 0)
     end = kept.until[logged.is_job[pool.rows]]
@@ -94,8 +97,18 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
         work = work - changeovers.times.seconds
     elif changeovers:
         jobs = jobs.begun_sooner(changeovers.times.seconds)
-    rota = on_duty(own_hours, jobs) if own_hours else None
-    capacity = find_capacity(jobs, tolerance, is_named, preemption.job_levels if preemption else None, rota)
+    may_pass = np.isin(activity, [*kept.after, *same_person]) | (preemption.job_levels > 0 if preemption else False)
+    is_prompt = find_prompt(jobs, since, logged.edge[rows], may_pass, tolerance) & ~may_pass & is_named
+    is_prompt &= np.bincount(np.concatenate([each.rows for each in logged.pools]))[rows] == 1  # It waits for no others.
+    capacity = find_capacity(
+        jobs,
+        tolerance,
+        is_named,
+        preemption.job_levels if preemption else None,
+        roster,
+        is_prompt,
+        late_start(jobs, since),
+    )
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention
     queued = np.flatnonzero(~np.isin(activity, list(kept.after)))

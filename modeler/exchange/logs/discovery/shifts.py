@@ -8,6 +8,7 @@ import numpy as np
 from modeler.exchange.logs.discovery.arrays import share
 from modeler.exchange.logs.discovery.calendars import (
     ALWAYS,
+    DAY,
     HOUR,
     INSTANT,
     SLOT,
@@ -38,7 +39,9 @@ def calendar_of_work(start: Floats, end: Floats, continues: Flags) -> Calendar:
     if not _pauses(calendar, start, end):
         return calendar
     may_be_closing = (start.round(3) % SLOT == 0) & (end - start > _NIGHT)
-    may_be_opening = (end.round(3) % SLOT == 0) & (end - start > _NIGHT)
+    may_be_opening = (end.round(3) % SLOT == 0) & (
+        (end - start > _NIGHT) | ~calendar.contains(end - INSTANT) & calendar.contains(end)
+    )
     calendar = find_calendar(np.append(start[~may_be_closing], end[(end > start) & ~may_be_opening] - INSTANT))
     starts = start[may_be_closing]
     return replace(
@@ -47,9 +50,14 @@ def calendar_of_work(start: Floats, end: Floats, continues: Flags) -> Calendar:
 
 
 def find_hours(log: Log, rows: Indexes, enabled: Floats, common: Calendar) -> Hours:
-    """A pool keeps the hours that are `common` to the log, unless it works outside them or leaves work waiting."""
+    """A pool keeps the hours that are `common` to the log, unless it works outside them or leaves work waiting.
+
+    It keeps those of the common holidays on which it starts nothing.
+    """
     start, end = log.start[rows], log.end[rows]
-    own = replace(calendar_of_work(start, end, log.continues[rows]), holidays=common.holidays)
+    closed_days = tuple(np.setdiff1d(common.holidays, start // DAY).astype(int).tolist())
+    own = replace(calendar_of_work(start, end, log.continues[rows]), holidays=closed_days)
+    common = replace(common, holidays=closed_days)
     kept_waiting = own.closed_between(enabled, start) > common.closed_between(enabled, start) + INSTANT
     kept_waiting &= own.contains(start)
     paused = _pauses(own, start, end) and not _pauses(common, start, end)

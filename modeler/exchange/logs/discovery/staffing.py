@@ -8,9 +8,10 @@ import numpy as np
 from modeler.exchange.logs.discovery.arrays import members_by_key
 from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.batches import Batching, find_batches
-from modeler.exchange.logs.discovery.calendars import ALWAYS, INSTANT, Calendar
+from modeler.exchange.logs.discovery.calendars import ALWAYS, INSTANT, SLOT, Calendar
 from modeler.exchange.logs.discovery.censoring import with_tail
 from modeler.exchange.logs.discovery.continuity import find_continuity, find_kept
+from modeler.exchange.logs.discovery.fixed_times import find_fixed_times
 from modeler.exchange.logs.discovery.graph import Routes
 from modeler.exchange.logs.discovery.jobs import occupancy
 from modeler.exchange.logs.discovery.pool_behaviour import LoggedWork, StaffedPool, find_behaviour
@@ -27,6 +28,8 @@ class Staffing:
 
     needs: dict[int, list[Need]]
     batches: dict[int, Batching]
+    fixed_times: dict[int, Calendar]
+    """For activities that are done only at certain times, although their pools work at others."""
     is_job: Flags
     """False for all but one member of each batch."""
     work: Floats
@@ -45,8 +48,9 @@ class Staffing:
     """Those of them to which the case brings the unit."""
 
     def calendar_of(self, activity: int) -> Calendar:
+        """When its work can start."""
         needs = self.needs.get(activity)
-        return self.pools[needs[0].pools[0]].hours.calendar if needs else ALWAYS
+        return self.fixed_times.get(activity, self.pools[needs[0].pools[0]].hours.calendar if needs else ALWAYS)
 
     def kept_for(self, pool: StaffedPool) -> list[int]:
         """The activities to which cases come with a unit of this pool."""
@@ -85,11 +89,17 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     batches, is_job = find_batches(log, ready, log.resolution)
     is_batched = np.isin(log.activity, list(batches))
     admitted = np.max([np.full(len(log), -np.inf), *(each.admitted(log) for each in routes.limits)], axis=0)
+    fixed_times = find_fixed_times(log, ready, pools)
+    for activity, hours in fixed_times.items():
+        at = log.activity == activity
+        admitted[at] = np.clip(hours.next_open(ready[at]), admitted[at], np.maximum(log.start[at], admitted[at]))
     is_scheduled = log.scheduled > admitted + precision
     enabled = np.where(is_scheduled & ~is_batched, np.clip(log.scheduled, ready, log.start), ready)
     active = np.maximum(log.end - log.start - log.suspended, 0)
-    logged = LoggedWork(log, is_job, np.maximum(enabled, admitted), active, common, attributes, pools)
-    staffing = Staffing(needs, batches, is_job, active.copy(), *np.zeros((3, len(log))))
+    logged = LoggedWork(
+        log, is_job, np.maximum(enabled, admitted), active, common, routes.edge_numbers(), attributes, pools
+    )
+    staffing = Staffing(needs, batches, fixed_times, is_job, active.copy(), *np.zeros((3, len(log))))
     entries, done = _EntryTimes(log.start.copy(), log.start.copy(), np.full(len(log), np.inf)), 0
     for number, pool in enumerate(pools):
         progress(0.25 + 0.75 * done / sum(len(each.rows) for each in pools))
@@ -110,6 +120,9 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
         rows = np.flatnonzero(log.activity == activity)
         entries.earliest[rows] = np.minimum(entries.earliest[rows], staffing.last_free(activity, entries.latest[rows]))
     earliest = np.minimum(entries.earliest, entries.latest)
+    for activity, hours in fixed_times.items():
+        at = log.activity == activity
+        earliest[at] = hours.last_open(earliest[at] - SLOT)
     is_explained = is_batched | (earliest <= logged.enabled + precision)
     is_known = is_batched | (is_explained & is_scheduled)
     staffing.least_delay = np.where(is_explained, enabled, earliest) - ready

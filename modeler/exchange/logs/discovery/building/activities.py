@@ -21,13 +21,15 @@ def build_activity(context: Context, resources: Resources, number: int) -> Activ
     duration, requests = _duration(context, number), resources.requests(number)
     pools = [staffing.pools[pool] for need in staffing.needs.get(number, ()) for pool in need.pools]
     priority, preempt = _urgency(context, pools, number)
-    collect: AnyCollection | None = None
     runs_in = starts_in = None
     if pools and not requests:
         hours = pools[0].hours
         runs_in = context.schedules.name_of(hours.calendar, name) if hours.at_shift_end == "suspend" else None
         starts_in = context.schedules.name_of(hours.calendar, name) if pools[0].waits_for_opening else None
-        collect = Gate(schedule=starts_in) if starts_in else None
+    if fixed := staffing.fixed_times.get(number):
+        starts_in = context.schedules.name_of(fixed, name)
+        context.assume("Activity", name, f'it starts only in the times of "{starts_in}", and cases wait for those.')
+    collect: AnyCollection | None = Gate(schedule=starts_in) if starts_in else None
     notes = [duration.source]
     if batching := staffing.batches.get(number):
         wait = context.distributions.spelt("{}", batching.max_wait)

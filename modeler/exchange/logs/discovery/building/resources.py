@@ -1,8 +1,11 @@
 """Writes pools as resources, and what activities need as requests."""
 
+from msgspec.structs import replace
+
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.pauses import Pauses
 from modeler.exchange.logs.discovery.pool_behaviour import StaffedPool
+from modeler.exchange.logs.discovery.rosters import Leave
 from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Failure, Resource
 from modeler.model.model import Model
@@ -62,6 +65,8 @@ class Resources:
             if pauses.every is None:
                 text = f"a unit wraps up for about {length} after each piece of work, {why}. That counts as busy time."
             context.assume("Resource", name, text)
+        stops = [self._stop(name, capacity.pauses)] if capacity.pauses else []
+        stops += [self._leave(name, capacity.leave)] if capacity.leave else []
         schedule = context.schedules.name_of(calendar, name, capacity.units.clip(units) - units)
         return Resource(
             name=name,
@@ -70,7 +75,7 @@ class Resources:
             queue=staffed.order.rule if staffed.order else "fifo",
             schedule=schedule,
             at_shift_end=staffed.hours.at_shift_end if schedule else "suspend",
-            failures=(self._stop(name, capacity.pauses),) if capacity.pauses else (),
+            failures=tuple(stops),
         )
 
     def _stop(self, name: str, pauses: Pauses) -> Failure:
@@ -78,4 +83,21 @@ class Resources:
         length = distributions.time(pauses.seconds, f"{name} stop").expression
         if pauses.every is None:
             return Failure(every=1, basis="count", repair=length, wrap_up=True, in_progress="finish")
-        return Failure(every=distributions.spelt("exponential({})", pauses.every), repair=length, in_progress="finish")
+        return Failure(
+            every=distributions.spelt("exponential({})", pauses.every),
+            repair=length,
+            basis=pauses.basis,
+            in_progress="finish",
+        )
+
+    def _leave(self, name: str, leave: Leave) -> Failure:
+        distributions, mean = self._context.distributions, float(leave.seconds.mean())
+        text = f"its members miss {leave.share:.0%} of their days, as for leave. That is a stop."
+        self._context.assume("Resource", name, text)
+        length = distributions.time(leave.seconds, f"{name} leave").expression
+        stop = Failure(
+            every=distributions.spelt("{}", mean / leave.share), repair=length, basis="clock", in_progress="finish"
+        )
+        if leave.is_staggered:
+            return replace(stop, planned=True, stagger=True)
+        return replace(stop, every=distributions.spelt("exponential({})", mean / leave.share - mean))

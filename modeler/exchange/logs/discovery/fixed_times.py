@@ -1,0 +1,51 @@
+"""Finds activities that are done only at certain times of the week, such as a payment run or a carrier's collection."""
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.arrays import members_by_key, share
+from modeler.exchange.logs.discovery.calendars import (
+    DAY,
+    SLOTS_PER_WEEK,
+    WEEK,
+    Calendar,
+    find_calendar,
+    slot_of,
+    times_covered,
+)
+from modeler.exchange.logs.discovery.pools import Pool
+from modeler.exchange.logs.log import Floats, Log
+
+_FEWEST, _FEWEST_WEEKS = 30, 3
+_NEARLY_ALL, _FEW_SLOTS, _SELDOM = 0.97, 0.02, 0.4
+_MOST_WEEKS = 0.6
+
+
+def find_fixed_times(log: Log, ready: Floats, pools: list[Pool]) -> dict[int, Calendar]:
+    """For each such activity: when its work can start. Most of that work was ready, and its pool at work, at others."""
+    found = {}
+    for activity, rows in members_by_key(log.activity).items() if log.has_dates else ():
+        start, its_pools = log.start[rows], [each.rows for each in pools if activity in log.activity[each.rows]]
+        if len(rows) < _FEWEST or np.ptp(start) < _FEWEST_WEEKS * WEEK or share(start > ready[rows]) < 1 - _SELDOM:
+            continue
+        hours = _moments(start) or find_calendar(start)
+        others = np.concatenate([rows[:0], *(each[log.activity[each] != activity] for each in its_pools)])
+        is_pools_own = bool(its_pools) and (not len(others) or share(hours.contains(log.start[others])) > _SELDOM)
+        if not is_pools_own and share(hours.contains(ready[rows])) <= _SELDOM and _is_regular(hours, start):
+            found[activity] = hours
+    return found
+
+
+def _moments(times: Floats) -> Calendar | None:
+    """The few slots of the week that have nearly all of the times, each in most weeks."""
+    slots, weeks = slot_of(times), (times // WEEK).astype(np.int64)
+    used = np.bincount(np.unique(weeks * SLOTS_PER_WEEK + slots) % SLOTS_PER_WEEK, minlength=SLOTS_PER_WEEK)
+    is_open = used > _MOST_WEEKS * np.maximum(times_covered(times.min(), times.max()), 1)
+    is_plain = share(is_open[slots]) >= _NEARLY_ALL and share(is_open) <= _FEW_SLOTS
+    return Calendar(is_open.tobytes()) if is_plain else None
+
+
+def _is_regular(hours: Calendar, times: Floats) -> bool:
+    """Whether work is done on most of the dates that have these hours, and not just every other week, say."""
+    dates = np.unique(times // DAY)
+    open_days = hours.is_open.reshape(7, -1).any(axis=1)
+    return len(dates) > _MOST_WEEKS * open_days[np.arange(dates[0], dates[-1] + 1).astype(np.int64) % 7].sum()

@@ -1,0 +1,102 @@
+"""Replays a pool's work with random stops, to find the kind and the number of them that give the waits of the log."""
+
+from bisect import bisect_right
+from heapq import heappop, heappush
+from math import inf
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.jobs import Jobs, Occupancy
+from modeler.exchange.logs.log import Flags, Floats
+
+Basis = Literal["busy", "clock"]
+
+_MOST_JOBS, _MOST_REPEATS, _MOST_STOPS = 10_000, 10, 50_000
+_ROUNDS, _WIDEST = 6, 4
+_EXPLAINED = 0.85
+"""No stops are needed if the replay has this share of the waiting without them."""
+
+
+class _Waits(NamedTuple):
+    mean: float
+    share: float
+    """Of the jobs, which wait at all."""
+
+
+def fit_stops(
+    jobs: Jobs, state: Occupancy, is_prompt: Flags, lengths: Floats, guess: float, tolerance: float
+) -> tuple[float, Basis] | None:
+    """The mean seconds between a unit's stops, near a `guess`, at which prompt work waits as long as it did.
+
+    They count busy time or all time, whichever also makes about as much work wait.
+    """
+    replay = _Replay(jobs, state, is_prompt, lengths, tolerance)
+    if replay.waits(inf, "busy").mean >= _EXPLAINED * replay.logged.mean:
+        return None
+    fits: dict[tuple[float, Basis], float] = {}
+    for basis in ("busy", "clock"):
+        low, high = guess / _WIDEST, guess * _WIDEST * (1 if basis == "busy" else 2)
+        for _ in range(_ROUNDS):
+            waits = replay.waits(middle := (low * high) ** 0.5, basis)
+            low, high = (middle, high) if waits.mean > replay.logged.mean else (low, middle)
+        fits[float((low * high) ** 0.5), basis] = abs(waits.share - replay.logged.share)
+    return min(fits, key=fits.__getitem__)
+
+
+class _Replay:
+    """Serves the jobs in turn, in working time. Work with a delay comes when it started. A short log is repeated."""
+
+    def __init__(self, jobs: Jobs, state: Occupancy, is_prompt: Flags, lengths: Floats, tolerance: float) -> None:
+        comes = np.where(is_prompt, jobs.enabled, jobs.start)
+        order = np.argsort(comes, kind="stable")[:_MOST_JOBS]
+        self._comes, self._work, self._is_prompt = comes[order], (jobs.end - jobs.start)[order], is_prompt[order]
+        self._lengths, self._tolerance = lengths, tolerance
+        changes = np.flatnonzero(np.diff(state.on_duty, prepend=-1))
+        self._changes, self._units = state.times[changes].tolist(), state.on_duty[changes].tolist()
+        self._times = state.times[state.times <= self._comes[-1]]
+        self._on_duty = np.append(0, (np.diff(self._times) * state.on_duty[: len(self._times) - 1]).cumsum())
+        """The seconds of all units up to each of `_times`."""
+        self.logged = self._measured(jobs.start[order][None])
+
+    def waits(self, every: float, basis: Basis) -> _Waits:
+        repeats = range(min(_MOST_JOBS // len(self._comes), _MOST_REPEATS))
+        return self._measured(np.array([self._with_stops(every, basis, seed) for seed in repeats]))
+
+    def _measured(self, starts: Floats) -> _Waits:
+        waits = (starts - self._comes)[:, self._is_prompt]
+        return _Waits(float(waits.mean()), float((waits > self._tolerance).mean())) if waits.size else _Waits(0, 0)
+
+    def _with_stops(self, every: float, basis: Basis, seed: int) -> list[float]:
+        """Each `every` gets the same random numbers."""
+        whole = self._work.sum() if basis == "busy" else self._on_duty[-1]
+        count = min(int(whole / (every + self._lengths.mean() * (basis == "clock"))), _MOST_STOPS)
+        places, picks = np.random.default_rng(seed).random((count, 2)).T
+        lengths = self._lengths[(picks * len(self._lengths)).astype(np.int64)]
+        if basis == "busy":
+            stopped = self._work.cumsum().searchsorted(places * whole)
+            return self._starts((self._work + np.bincount(stopped, lengths, len(self._work))).tolist(), [])
+        due = np.interp(places * whole, self._on_duty, self._times)
+        return self._starts(self._work.tolist(), sorted(zip(due.tolist(), lengths.tolist(), strict=True), reverse=True))
+
+    def _starts(self, held: list[float], stops: list[tuple[float, float]]) -> list[float]:
+        """`stops` has the time and the length of each that goes ahead of waiting work, the latest first."""
+        changes, units, now = [*self._changes, inf], [*self._units[:-1], max(self._units[-1], 1)], self._changes[0]
+        ends: list[float] = []
+
+        def next_free(time: float) -> float:
+            while True:
+                while ends and ends[0] <= time:
+                    heappop(ends)
+                if len(ends) < units[(change := bisect_right(changes, time)) - 1]:
+                    return time
+                time = min([changes[change], *ends[:1]])
+
+        starts = []
+        for comes, seconds in zip(self._comes.tolist(), held, strict=True):
+            while stops and stops[-1][0] <= max(comes, now := next_free(now)):
+                due, length = stops.pop()
+                heappush(ends, (now := next_free(max(now, due))) + length)
+            heappush(ends, (now := next_free(max(now, comes))) + seconds)
+            starts.append(now)
+        return starts
