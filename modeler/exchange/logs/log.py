@@ -71,6 +71,8 @@ class Log:
     has_dates: bool = True
     """False if the times are plain numbers or times of day, so that weekdays mean nothing."""
     remarks: list[Remark] = field(default_factory=list)
+    restarted: frozenset[int] = frozenset()
+    """The activities whose work starts again after an interruption. The work that was lost counts as suspended."""
     changeover: Floats | None = None
     """In a simulated log: the seconds from each start to the end of its changeover."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from math import isfinite
 
 import numpy as np
 
@@ -92,6 +93,11 @@ class Attributes:
         self.used = list(dict.fromkeys([*self.used, *facts]))
 
 
+def category_of(value: str | float) -> str:
+    """An attribute's value as an expression."""
+    return format_text(value) if isinstance(value, str) else format_number(value, 15) if isfinite(value) else ""
+
+
 def _attribute(heading: str, label: str, column: np.ndarray) -> Attribute | None:
     if column.dtype == object:
         # A value is often missing because the case ended early, so it must not seem to be the cause of that.
@@ -100,13 +106,13 @@ def _attribute(heading: str, label: str, column: np.ndarray) -> Attribute | None
         if not 2 <= len(texts := sorted(set(column.tolist()))) <= _MOST_VALUES or max(map(len, texts)) > 100:
             return None
         codes = {text: float(code) for code, text in enumerate(texts)}
-        return Attribute(heading, label, np.array([codes[text] for text in column]), tuple(map(format_text, texts)))
+        return Attribute(heading, label, np.array([codes[text] for text in column]), tuple(map(category_of, texts)))
     if share(is_known := np.abs(column) < 1e12) < 0.9:
         return None
     values = np.where(is_known, column, np.percentile(column[is_known], 50, method="inverted_cdf"))
     distinct, inverse = np.unique(values, return_inverse=True)
     if len(distinct) <= _MOST_VALUES // 2:
-        listed = tuple(format_number(value, 15) for value in distinct)
+        listed = tuple(map(category_of, distinct.tolist()))
         return Attribute(heading, label, inverse.astype(float), listed) if len(distinct) > 1 else None
     # A number that grows from case to case is a serial number or a time.
     return None if abs(np.corrcoef(inverse, np.arange(len(inverse)))[0, 1]) > 0.9 else Attribute(heading, label, values)

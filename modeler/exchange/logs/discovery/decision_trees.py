@@ -111,7 +111,7 @@ class _Tree:
         values, place, counts = np.unique(self._values[fact][at], return_inverse=True, return_counts=True)
         if len(values) < 2:
             return None
-        table = np.column_stack([np.bincount(place, column) for column in terms[at].T])
+        table = np.array([np.bincount(place, column) for column in terms[at].T], float).T
         if isinstance(fact, Attribute) and fact.categories:
             parts = [group[0] for group in Division.by_category(fact).conditions]
             left, parameters = cost(table).sum(), parameters * (len(values) - 1)

@@ -25,7 +25,9 @@ def find_decisions(routes: Routes, attributes: Attributes) -> dict[Node, Decisio
     nodes = [node for node in nx.bfs_tree(graph, START) if node != END]
     in_loops = {node for part in nx.strongly_connected_components(graph) if len(part) > 1 for node in part}
     in_loops |= set(nx.nodes_with_selfloops(graph))
-    plain, recalling, used = {}, {}, list(attributes.used)
+    plain, used = {}, list(attributes.used)
+    recalling: dict[Node, Decision] = {}
+    """Those that earlier steps explain better."""
     for node in nodes:
         plain[node] = decision = _decision(routes, node, targets[node], list(attributes.all), used)
         earlier = {each.number for each in nx.ancestors(graph, node) | {node} if each.kind == "activity"}

@@ -26,7 +26,8 @@ def find_demand(times: Floats, slots: Floats, holidays: tuple[int, ...], dispers
     expected[[0, -1]] += 0.5  # The first and the last arrival are certain.
     counts, is_open = np.bincount((times // DAY - days[0]).astype(np.int64)), expected > 0
     rows = (np.arange(len(days)) // step for step in _STEPS)
-    if not any(rate_variance(*(np.bincount(row, each / dispersion) for each in (counts, expected))) for row in rows):
+    sums = ([np.bincount(row, each) / dispersion for each in (counts, expected)] for row in rows)
+    if not any(rate_variance(seen, usual) for seen, usual in sums):
         return None
     factors, deviation = np.ones(len(days)), np.sqrt(expected[is_open])
     factors[is_open] = np.maximum(1 + _without_noise((counts - expected)[is_open] / deviation) / deviation, 0)

@@ -5,6 +5,7 @@ import numpy as np
 from modeler.exchange.logs.discovery.arrays import members_by_key, share
 from modeler.exchange.logs.discovery.calendars import (
     DAY,
+    SLOTS_PER_DAY,
     SLOTS_PER_WEEK,
     WEEK,
     Calendar,
@@ -47,5 +48,5 @@ def _moments(times: Floats) -> Calendar | None:
 def _is_regular(hours: Calendar, times: Floats) -> bool:
     """Whether work is done on most of the dates that have these hours, and not just every other week, say."""
     dates = np.unique(times // DAY)
-    open_days = hours.is_open.reshape(7, -1).any(axis=1)
-    return len(dates) > _MOST_WEEKS * open_days[np.arange(dates[0], dates[-1] + 1).astype(np.int64) % 7].sum()
+    weekdays = np.flatnonzero(hours.is_open) // SLOTS_PER_DAY
+    return len(dates) > _MOST_WEEKS * int(np.isin(np.arange(dates[0], dates[-1] + 1) % 7, weekdays).sum())

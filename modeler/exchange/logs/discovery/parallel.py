@@ -10,7 +10,7 @@ from modeler.exchange.logs.discovery.arrays import evenly, highest_before, run_s
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _MOST_TRACES = 4000
-_IN_COMPANY = 0.5
+_IN_COMPANY, _OPTIONAL, _MANY = 0.5, 0.15, 30
 _PLAIN_OVERLAP, _SOME_OVERLAP, _EITHER_ORDER = 0.3, 0.05, 0.15
 
 
@@ -47,7 +47,7 @@ def find_parallel_sections(trace: Indexes, activity: Indexes, begin: Floats, end
 
 
 def _taken_together(section: list[list[int]], line: Indexes, column: Indexes, repeats: Flags) -> list[list[int]]:
-    """The section without branches that mostly come alone, elsewhere in the trace than its commonest branch."""
+    """The section without branches that mostly come alone, and after another step than it usually follows."""
     branch_of = np.full(len(repeats), -1)
     for number, branch in enumerate(section):
         branch_of[branch] = number
@@ -55,7 +55,12 @@ def _taken_together(section: list[list[int]], line: Indexes, column: Indexes, re
     passage = run_starts(line, is_inside.astype(np.int64)).cumsum()[is_inside]
     has = np.zeros((passage.max() + 1, len(section)), bool)
     has[passage, branch_of[column[is_inside]]] = True
-    in_company = has[has.sum(axis=1) > 1].sum(axis=0) >= _IN_COMPANY * has.sum(axis=0)
+    firsts = np.flatnonzero(is_inside)[run_starts(passage)]
+    before = np.full(len(has), -1)
+    before[passage[run_starts(passage)]] = np.where(run_starts(line)[firsts], -1, column[firsts - 1])
+    is_shared = has.sum(axis=1) > 1
+    usual = np.bincount(before[is_shared] + 1, minlength=len(repeats) + 1) > _IN_COMPANY * is_shared.sum()
+    in_company = has[is_shared | usual[before + 1]].sum(axis=0) >= _IN_COMPANY * has.sum(axis=0)
     in_company[has.sum(axis=0).argmax()] = True
     return [branch for branch, is_kept in zip(section, in_company, strict=True) if is_kept or repeats[branch].any()]
 
@@ -80,7 +85,9 @@ def _concurrency(line: Indexes, column: Indexes, counts: Indexes, begin: Floats,
     could_overlap = (overlap >= _SOME_OVERLAP) | np.logical_or.outer(is_instant, is_instant)
     either_order = np.minimum(before, before.T) + overlap >= _EITHER_ORDER
     is_parallel = (overlap >= _PLAIN_OVERLAP) | (either_order & could_overlap & np.outer(is_single, is_single))
-    is_parallel &= (together >= min(5, len(counts))) & (together >= 0.5 * np.minimum.outer(occurs, occurs))
+    # Optional branches may mostly come alone, but then they must plainly overlap when they come together.
+    least = np.where((overlap >= 2 * _PLAIN_OVERLAP) & (together >= _MANY), _OPTIONAL, _IN_COMPANY)
+    is_parallel &= (together >= min(5, len(counts))) & (together >= least * np.minimum.outer(occurs, occurs))
     np.fill_diagonal(is_parallel, False)
     return np.where(is_parallel, together * (1 - np.maximum(before, before.T)), 0)
 

@@ -8,17 +8,18 @@ import numpy as np
 from modeler.exchange.logs.discovery.arrays import highest_before, share
 from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.calendars import Calendar
-from modeler.exchange.logs.discovery.capacity import Capacity, find_capacity, tolerance_for
+from modeler.exchange.logs.discovery.capacity import Capacity, find_capacity
 from modeler.exchange.logs.discovery.changeovers import Changeovers, find_changeovers
 from modeler.exchange.logs.discovery.continuity import Kept
 from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.discovery.pools import Pool
 from modeler.exchange.logs.discovery.preemption import Preemption, find_preemption
 from modeler.exchange.logs.discovery.priorities import Order, Waiting, find_order
-from modeler.exchange.logs.discovery.promptness import find_prompt, late_start
+from modeler.exchange.logs.discovery.promptness import find_prompt
 from modeler.exchange.logs.discovery.queue_entries import EntryBounds, find_entry_bounds
 from modeler.exchange.logs.discovery.rosters import find_roster
 from modeler.exchange.logs.discovery.shifts import Hours, find_hours, working_seconds
+from modeler.exchange.logs.discovery.units import find_units, tolerance_for
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
 _DELAYED = 0.05
@@ -41,6 +42,11 @@ class LoggedWork(NamedTuple):
     """A number for the edge of the process graph by which it came."""
     attributes: Attributes
     pools: list[Pool]
+
+    @property
+    def has_one_pool(self) -> Flags:
+        rows = np.concatenate([each.rows for each in self.pools])
+        return np.asarray(np.bincount(rows, minlength=len(self.log)) == 1)
 
 
 @dataclass(frozen=True)
@@ -97,18 +103,11 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
         work = work - changeovers.times.seconds
     elif changeovers:
         jobs = jobs.begun_sooner(changeovers.times.seconds)
-    may_pass = np.isin(activity, [*kept.after, *same_person]) | (preemption.job_levels > 0 if preemption else False)
-    is_prompt = find_prompt(jobs, since, logged.edge[rows], may_pass, tolerance) & ~may_pass & is_named
-    is_prompt &= np.bincount(np.concatenate([each.rows for each in logged.pools]))[rows] == 1  # It waits for no others.
-    capacity = find_capacity(
-        jobs,
-        tolerance,
-        is_named,
-        preemption.job_levels if preemption else None,
-        roster,
-        is_prompt,
-        late_start(jobs, since),
-    )
+    levels = preemption.job_levels if preemption else None
+    may_pass = np.isin(activity, [*kept.after, *same_person]) | (levels > 0 if levels is not None else False)
+    is_prompt = find_prompt(jobs, since, logged.edge[rows], may_pass, tolerance) & logged.has_one_pool[rows] & is_named
+    units = find_units(jobs, tolerance, is_named, levels, roster)
+    capacity = find_capacity(jobs, since, units, is_prompt, levels, tolerance)
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention
     queued = np.flatnonzero(~np.isin(activity, list(kept.after)))

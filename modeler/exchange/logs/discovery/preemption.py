@@ -7,8 +7,8 @@ import numpy as np
 from modeler.exchange.logs.discovery.arrays import highest_before, share
 from modeler.exchange.logs.discovery.attributes import Attribute, Attributes
 from modeler.exchange.logs.discovery.calendars import slot_of
-from modeler.exchange.logs.discovery.capacity import find_capacity, usually_on_duty
 from modeler.exchange.logs.discovery.jobs import Jobs
+from modeler.exchange.logs.discovery.units import find_units, usually_on_duty
 from modeler.exchange.logs.log import Flags, Indexes
 
 _FEWEST, _FEWEST_HIGHER = 20, 5
@@ -35,8 +35,8 @@ def find_preemption(
     order = np.lexsort((jobs.start, jobs.person))
     if (jobs.start[order] < highest_before(jobs.person[order], jobs.end[order]) - tolerance).sum() < _FEWEST:
         return None
-    capacity = find_capacity(jobs, tolerance, is_named=True)
-    units = capacity.units[slot_of(jobs.clock_start)] if capacity.is_limit else usually_on_duty(jobs)
+    seen = find_units(jobs, tolerance, is_named=True)
+    units = seen.counts[slot_of(jobs.clock_start)] if seen.is_limit else usually_on_duty(jobs)
     units = np.broadcast_to(units, len(activity))
     excess = jobs.in_hand() - units
     # Work that starts as other work ends has at most gone ahead of work that was interrupted before.

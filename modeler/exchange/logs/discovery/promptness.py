@@ -26,7 +26,7 @@ def find_prompt(jobs: Jobs, ready: Floats, edge: Indexes, may_pass: Flags, toler
     for at in members_by_key(edge).values():
         is_plain = expected[at].sum() >= _FEWEST_EXPECTED and passed[at].sum() <= _RARE * expected[at].sum()
         is_prompt[at] = is_plain and share(is_at_once[at]) >= _SOME
-    return is_prompt
+    return is_prompt & ~may_pass
 
 
 def late_start(jobs: Jobs, ready: Floats) -> float:

@@ -91,7 +91,7 @@ class RouteChain:
         size, numbers = len(self._states), {node: number for number, node in enumerate(self._decisions)}
         starts = np.pad(self._start_shares, (0, size - len(self._start_shares)))
         by_state = spsolve((sparse.eye_array(size) - self._chances[:size, :size].T).tocsc(), starts)
-        return np.bincount([numbers[node] for node, _ in self._states], by_state, len(numbers))
+        return np.bincount([numbers[node] for node, _ in self._states], by_state, len(numbers)).astype(float)
 
     def _kinds(self, fact: Fact) -> list[tuple[float, float]]:
         """A value at the start for each kind of case that the decisions tell apart, and the share of that kind."""

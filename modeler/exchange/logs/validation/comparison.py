@@ -11,6 +11,7 @@ from modeler.exchange.logs.recording.simulated_log import simulated_log
 from modeler.exchange.logs.recording.work_observer import logged_activities
 from modeler.exchange.logs.validation.arrivals import Hourly, compared_arrivals, hourly
 from modeler.exchange.logs.validation.cases import before_the_cut, comparable
+from modeler.exchange.logs.validation.classes import find_classes
 from modeler.exchange.logs.validation.findings import Validation
 from modeler.exchange.logs.validation.matching import matched
 from modeler.exchange.logs.validation.measures import (
@@ -23,6 +24,7 @@ from modeler.exchange.logs.validation.measures import (
     recorded_in,
 )
 from modeler.exchange.logs.validation.times import TimeComparison
+from modeler.model.checks.known_names import KnownNames
 from modeler.model.elements.blocks import Activity, Source
 from modeler.model.fields import with_value
 from modeler.model.model import Model
@@ -47,7 +49,8 @@ def validate(
     shared = set(matches.values())
     names, only_in_model = [name for name in known if name in shared], [name for name in timed if name not in shared]
     compared = _indexes([matches.get(name, "") for name in log.activity_names], names)
-    recorded = recorded_in(log, compared, len(names))
+    classes = find_classes(log, KnownNames(model, snapshot.data).labels_set)
+    recorded = recorded_in(log, compared, len(names), [each for each in classes if each.label])
     real = _observed(log, compared, recorded)
     runs = list(_runs(snapshot, names, only_in_model, recorded, len(log.case_names), progress))
     simulated = pooled([run.measures for run in runs])
@@ -62,12 +65,18 @@ def validate(
         logged_cases=len(real.measures.cycle_times),
         simulated_cases=len(simulated.cycle_times),
         replications=len(runs),
-        figures=[*times.cycle_times(), *arrivals, *times.activities(names, recorded.has_starts)],
+        figures=[
+            *times.cycle_times(),
+            *times.by_class(recorded.classes),
+            *arrivals,
+            *times.activities(names, recorded.has_starts),
+        ],
         cycle_times=times.profile(),
         arrivals=by_hour,
         matches=matches,
         only_in_log=[name for name in _activities_in(log) if name not in matches],
         only_in_model=only_in_model,
+        unlabelled=[each.heading for each in classes if not each.label],
         notes=[*_notes(model, recorded, real, runs), *map(str, log.remarks)],
     )
 
@@ -99,7 +108,7 @@ def _observed(log: Log, compared: Indexes, recorded: Recorded, model: Model | No
     is_finished = is_measured & ~log.is_open & (True if model else before_the_cut(log))
     is_finished = is_finished if is_finished.any() else is_measured
     return _Observed(
-        measured(log, arrivals, is_finished, compared),
+        measured(log, arrivals, is_finished, compared, recorded.classes),
         hourly(log, arrivals[is_measured], _arrival_span(model) if model else None),
         int((is_measured & ~is_finished).sum()),
     )
@@ -120,10 +129,10 @@ def _runs(
     model = snapshot.model
     if model.run.until is not None:
         snapshot = replace(snapshot, model=with_value(model, ("run", "drain"), True))
-    activities = [*names, *others]
+    activities, labels = [*names, *others], {each.heading: each.label for each in recorded.classes if each.label}
     compared, work, made, done, share = _indexes(activities, names), 0, 0, 0.0, 0.5
     for replication in range(1, _MOST_REPLICATIONS + 1):
-        log = simulated_log(snapshot, replication, activities, part_of(progress, done, done + share))
+        log = simulated_log(snapshot, replication, activities, labels, part_of(progress, done, done + share))
         yield _observed(log, compared, recorded, snapshot.expanded)
         work, made, done = work + len(log), made + len(log.case_names), done + share
         progress(done)

@@ -5,7 +5,7 @@ from typing import Any, Literal, NamedTuple
 
 from modeler.model.model import TimeUnit
 
-Topic = Literal["cycle time", "arrival rate", "arrival share", "wait", "duration", "visits"]
+Topic = Literal["cycle time", "class", "arrival rate", "arrival share", "wait", "duration", "visits"]
 Verdict = Literal["close", "may be chance", "differs"]
 
 TOLERANCE = 0.1
@@ -23,7 +23,7 @@ class Compared:
 
     topic: Topic
     subject: str
-    """The activity, the statistic of the cycle time, or the hours that a share of the arrivals falls in."""
+    """The activity, the statistic of the cycle time, the class of case, or the hours that arrivals fall in."""
     logged: float
     simulated: float
     chance: float
@@ -67,6 +67,8 @@ class Validation:
     """The model's name for each activity of the log that it has."""
     only_in_log: list[str]
     only_in_model: list[str]
+    unlabelled: list[str]
+    """The attributes by which the log's cycle times differ, and for which the model has no label."""
     notes: list[str]
 
     @property
@@ -74,7 +76,9 @@ class Validation:
         """The figures that are not close, the worst first."""
 
         def rank(figure: Compared) -> tuple[bool, float]:
-            return figure.verdict == "differs", figure.weight * (_SYMPTOM if figure.topic == "cycle time" else 1)
+            return figure.verdict == "differs", figure.weight * (
+                _SYMPTOM if figure.topic in ("cycle time", "class") else 1
+            )
 
         return sorted((figure for figure in self.figures if figure.verdict != "close"), key=rank, reverse=True)
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, fields, replace
 import numpy as np
 
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
+from modeler.exchange.logs.validation.classes import Classes
 
 
 @dataclass(frozen=True)
@@ -17,13 +18,15 @@ class Recorded:
     """Whether the log says when the first work of a case was ready, and not only when it started."""
     durations: Floats
     """The mean seconds of each activity that is compared."""
+    classes: list[Classes]
+    """Those that the model has labels for."""
 
 
-def recorded_in(log: Log, compared: Indexes, count: int) -> Recorded:
+def recorded_in(log: Log, compared: Indexes, count: int, classes: list[Classes]) -> Recorded:
     """`compared` has the index among the `count` compared activities of each activity of the log, or -1."""
     activity = compared[log.activity] + 1
     started, durations = (_means(activity, values, count + 1)[1:] for values in (log.has_start, log.end - log.start))
-    return Recorded(started > 0.5, bool(np.isfinite(log.scheduled[log.firsts]).mean() > 0.9), durations)
+    return Recorded(started > 0.5, bool(np.isfinite(log.scheduled[log.firsts]).mean() > 0.9), durations, classes)
 
 
 def _means(groups: Indexes, values: Floats | Flags, count: int) -> Floats:
@@ -35,6 +38,8 @@ class Measures:
     """The cycle times of finished cases, and the completed work in them at the compared activities, in seconds."""
 
     cycle_times: Floats
+    classes: Indexes
+    """A row for each case, with its category of each attribute that is compared, or -1."""
     case: Indexes
     """For each piece of work, its index in `cycle_times`. It never falls."""
     activity: Indexes
@@ -45,7 +50,7 @@ class Measures:
         """Those of the cases from `first` up to `last`."""
         rows = slice(*self.case.searchsorted((first, last)))
         work = self.activity[rows], self.waits[rows], self.durations[rows]
-        return Measures(self.cycle_times[first:last], self.case[rows] - first, *work)
+        return Measures(self.cycle_times[first:last], self.classes[first:last], self.case[rows] - first, *work)
 
 
 def pooled(runs: list[Measures]) -> Measures:
@@ -75,13 +80,14 @@ def arrival_times(log: Log, recorded: Recorded) -> Floats:
     return log.arrivals if recorded.has_arrivals else log.case_starts
 
 
-def measured(log: Log, arrivals: Floats, is_counted: Flags, compared: Indexes) -> Measures:
+def measured(log: Log, arrivals: Floats, is_counted: Flags, compared: Indexes, classes: list[Classes]) -> Measures:
     """Measures the cases that are counted. Work waits from the end of the last compared work in its case."""
     rows = np.flatnonzero(is_counted[log.case] & ~log.aborted & (compared[log.activity] >= 0))
     case, start, end = log.case[rows], log.start[rows], log.end[rows]
     ready = np.fmax(_last_ends(case, start, end), arrivals[case])
     cycle_times, number = (log.case_ends - arrivals)[is_counted], np.cumsum(is_counted) - 1
-    return Measures(cycle_times, number[case], compared[log.activity[rows]], start - ready, end - start)
+    kinds = np.array([each.of_cases(log) for each in classes], np.int64).reshape(-1, len(is_counted)).T[is_counted]
+    return Measures(cycle_times, kinds, number[case], compared[log.activity[rows]], start - ready, end - start)
 
 
 def _last_ends(case: Indexes, start: Floats, end: Floats) -> Floats:

@@ -1,19 +1,22 @@
 """Compares cycle times, and each activity's wait, duration and visits."""
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
 from scipy.special import stdtrit
 
 from modeler.diagram.rendering.axis_ticks import ticks
-from modeler.exchange.logs.log import Flags, Floats
+from modeler.exchange.logs.log import Flags, Floats, Indexes
+from modeler.exchange.logs.validation.classes import Classes
 from modeler.exchange.logs.validation.findings import Compared, Profile, Topic, judged
 from modeler.exchange.logs.validation.measures import Measures
 
 _PERCENTILES = {"Median": 50, "90th percentile": 90, "95th percentile": 95}
 _PARTS = 10
 _BINS = 14
+_FEWEST_IN_CLASS = 20
 
 
 class TimeComparison:
@@ -34,18 +37,31 @@ class TimeComparison:
         for name, real, ours, chance in zip(("Mean", *_PERCENTILES), *self._both(statistics), strict=True):
             yield judged("cycle time", name, real, ours, chance, abs(ours - real) / max(real, self._whole))
 
+    def by_class(self, classes: Sequence[Classes]) -> Iterator[Compared]:
+        """The mean cycle time of each class that is common enough in the log, and that the model has."""
+        for column, (heading, _, categories) in enumerate(classes):
+            counts = np.bincount(self._logged.classes[:, column] + 1, minlength=len(categories) + 1)[1:]
+            values = self._both(partial(self._class_means, column, len(categories)))
+            for category, count, real, ours, chance in zip(categories, counts, *values, strict=True):
+                if count >= _FEWEST_IN_CLASS and np.isfinite(ours):
+                    weight = abs(ours - real) / max(real, self._whole)
+                    yield judged("class", f"{heading} = {category}", real, ours, chance, weight)
+
+    def _class_means(self, column: int, count: int, measures: Measures) -> Floats:
+        return self._means(measures.classes[:, column] + 1, measures.cycle_times, count + 1)[1:]
+
+    def _means(self, groups: Indexes, seconds: Floats, count: int) -> Floats:
+        counts, totals = (np.bincount(groups, each, count) for each in (None, seconds / self._unit))
+        return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
+
     def activities(self, names: Sequence[str], has_starts: Flags) -> Iterator[Compared]:
         def visits(measures: Measures) -> Floats:
             return np.bincount(measures.activity, minlength=len(names)) / len(measures.cycle_times)
 
-        def means(measures: Measures, times: Floats) -> Floats:
-            counts, totals = (np.bincount(measures.activity, each, len(names)) for each in (None, times / self._unit))
-            return np.where(counts > 0, totals / np.maximum(counts, 1), np.nan)
-
         often = self._both(visits)
         timed: dict[Topic, tuple[Floats, Floats, Floats]] = {
-            "wait": self._both(lambda measures: means(measures, measures.waits)),
-            "duration": self._both(lambda measures: means(measures, measures.durations)),
+            "wait": self._both(lambda measures: self._means(measures.activity, measures.waits, len(names))),
+            "duration": self._both(lambda measures: self._means(measures.activity, measures.durations, len(names))),
         }
         for at, name in enumerate(names):
             real_visits, our_visits, chance = (values[at] for values in often)

@@ -39,6 +39,7 @@ def figure_name(figure: Compared) -> str:
     subject = figure.subject
     return {
         "cycle time": f"{subject} {'of the ' if 'percentile' in subject else ''}cycle time",
+        "class": f"Mean cycle time where {subject}",
         "arrival rate": f"Arrivals per {subject}",
         "arrival share": f"Share of arrivals {subject}",
         "wait": f'Mean wait before "{subject}"',
@@ -74,10 +75,12 @@ def main_points(found: Validation) -> list[str]:
 
 
 def unmatched(found: Validation) -> list[str]:
-    """A sentence on the activities that only the log has, and one on those that only the model has."""
+    """Sentences on the activities that only the log or the model has, and on the classes that the model lacks."""
     sides = (("log", found.only_in_log), ("model", found.only_in_model))
     effect = "Such work counts in the cycle time, and in the wait that follows it."
-    return [f"Only in the {side}: {_listed(names)}. {effect}" for side, names in sides if names]
+    lacks = f"The log's cycle times differ by {_listed(found.unlabelled)}. The model has no such label."
+    sentences = [f"Only in the {side}: {_listed(names)}. {effect}" for side, names in sides if names]
+    return sentences + [lacks] * bool(found.unlabelled)
 
 
 def _listed(names: list[str]) -> str:

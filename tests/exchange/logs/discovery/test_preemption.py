@@ -11,8 +11,8 @@ import pytest
 import modeler
 from modeler.exchange.logs.discovery import discover
 from modeler.exchange.logs.discovery.calendars import ALWAYS
-from modeler.exchange.logs.discovery.capacity import find_capacity
 from modeler.exchange.logs.discovery.jobs import Jobs
+from modeler.exchange.logs.discovery.units import find_units
 from modeler.exchange.logs.events import load_log
 from tests.exchange.logs.discovery.known_models import (
     activity,
@@ -65,7 +65,7 @@ def test_interrupted_work_that_waits_for_its_own_unit_is_no_further_unit():
         [cycle + np.array([100 * n] * 3 + [0, 0]) for n in range(30)]
     ).T
     jobs = Jobs.by_clock(enabled, start, end, person.astype(int), ALWAYS)
-    assert set(find_capacity(jobs, 0.1, True, levels.astype(int)).units) == {2}
+    assert set(find_units(jobs, 0.1, True, levels.astype(int)).counts) == {2}
 
 
 def test_priorities_alone_are_no_preemption(tmp_path):

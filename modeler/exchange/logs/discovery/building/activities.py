@@ -47,6 +47,7 @@ def build_activity(context: Context, resources: Resources, number: int) -> Activ
         resources=requests,
         priority=priority,
         preempt=preempt,
+        on_preempt="restart" if number in context.found.log.restarted else "resume",
         collect=collect,
         schedule=runs_in,
         setup=_setup(context, number),
@@ -56,6 +57,8 @@ def build_activity(context: Context, resources: Resources, number: int) -> Activ
 
 def _urgency(context: Context, pools: list[StaffedPool], number: int) -> tuple[Expression | None, Expression | None]:
     """The activity's priority, and when it preempts. Work that preempts comes before all that it interrupts."""
+    if any(pool.capacity.takes_up_new_work for pool in pools):
+        return "uniform(0, 1)", True
     orders = [dict(pool.order.priorities) for pool in pools if pool.order]
     priority = max((each.get(number, 0) for each in orders), default=0)
     if not (preemption := next((pool.preemption for pool in pools if pool.preemption), None)):
@@ -65,7 +68,7 @@ def _urgency(context: Context, pools: list[StaffedPool], number: int) -> tuple[E
     attribute, preempts = preemption.attribute, number in preemption.activities
     if preempts:
         work = f"its work where {attribute.test(preemption.preempting)}" if attribute else "its work"
-        text = f"{work} preempts, as it starts while all units are busy. The interrupted work resumes later."
+        text = f"{work} preempts, as it starts while all units are busy. The interrupted work goes on later."
         context.assume("Activity", context.activity_names[number], text)
     if attribute is None:
         return by_kind.get(number, priority) or None, preempts or None

@@ -81,7 +81,9 @@ class Diagram:
             case "join":
                 blocks = [Activity(name=take("All done"), collect=Join())]
             case "branch":
-                blocks = [Decide(name=take("Which?"))] if len(self._decisions[node].targets) > 1 else []
+                targets = self._decisions[node].targets
+                names = [self._activities[each.number].name for each in targets if each.kind == "activity"]
+                blocks = [Decide(name=take(f"{names[0]}?" if len(names) == 1 else "Which?"))] if targets[1:] else []
             case _:
                 blocks = [Sink(name=take("Done"))]
         if blocks:

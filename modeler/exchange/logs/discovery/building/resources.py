@@ -55,7 +55,10 @@ class Resources:
             named = f"the log names {len(members):,}" if members else "the log names nobody"
             why = "work queues when so many are busy" if capacity.is_limit else "so much work goes on at once"
             context.assume("Resource", name, f"it has {most:,} unit{'s' * (most > 1)} where {named}, as {why}.")
-        if capacity.attention.mean() < _UNDIVIDED and not staffed.preemption:
+        if capacity.takes_up_new_work:
+            text = "its members have several things in hand. In the model, new work interrupts other work at random."
+            context.assume("Resource", name, text)
+        elif capacity.attention.mean() < _UNDIVIDED and not staffed.preemption:
             text = "its members have several things in hand. The model does one at a time, in its share of the time."
             context.assume("Resource", name, text)
         if pauses := capacity.pauses:

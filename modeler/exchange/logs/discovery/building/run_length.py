@@ -5,12 +5,13 @@ from msgspec.structs import replace
 
 from modeler.exchange.logs.discovery.arrays import share
 from modeler.exchange.logs.discovery.building.context import Context
+from modeler.exchange.logs.discovery.calendars import DAY
 from modeler.expressions.spelling import format_number
 from modeler.model.elements.blocks import Source
 from modeler.model.elements.run_settings import Run
 from modeler.model.model import SECONDS_PER
 
-_REPLICATIONS = 5
+_REPLICATIONS, _MANY_DAYS = 5, 14
 _FEWEST_CASES, _MOST_LEFT = 20, 0.25
 """A log is of a job if it has fewer cases, or more than this share of its work ends after the last has arrived."""
 _FEWEST_CYCLES = 4
@@ -33,6 +34,9 @@ def with_run(context: Context, source: Source, begins: float) -> tuple[Source, R
         )
         context.assume("Source", source.name, text)
         return replace(source, limit=len(times)), Run(replications=_REPLICATIONS)
+    step = DAY if span >= _MANY_DAYS * DAY else unit
     has_warmup = _SHORT * span < context.cycle_time <= span / _FEWEST_CYCLES
     warmup = float(format_number(context.cycle_time / unit, 2)) if has_warmup else 0
-    return source, Run(until=float(np.ceil(span / unit)), warmup=warmup, replications=_REPLICATIONS, whole_cases=True)
+    return source, Run(
+        until=float(np.ceil(span / step) * step / unit), warmup=warmup, replications=_REPLICATIONS, whole_cases=True
+    )
