@@ -10,7 +10,7 @@ from modeler.exchange.logs.discovery.arrays import evenly, highest_before, run_s
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _MOST_TRACES = 4000
-_IN_COMPANY, _OPTIONAL, _MANY = 0.5, 0.15, 30
+_IN_COMPANY, _INDEPENDENT, _MANY = 0.5, 0.8, 30
 _PLAIN_OVERLAP, _SOME_OVERLAP, _EITHER_ORDER = 0.3, 0.05, 0.15
 
 
@@ -85,9 +85,11 @@ def _concurrency(line: Indexes, column: Indexes, counts: Indexes, begin: Floats,
     could_overlap = (overlap >= _SOME_OVERLAP) | np.logical_or.outer(is_instant, is_instant)
     either_order = np.minimum(before, before.T) + overlap >= _EITHER_ORDER
     is_parallel = (overlap >= _PLAIN_OVERLAP) | (either_order & could_overlap & np.outer(is_single, is_single))
-    # Optional branches may mostly come alone, but then they must plainly overlap when they come together.
-    least = np.where((overlap >= 2 * _PLAIN_OVERLAP) & (together >= _MANY), _OPTIONAL, _IN_COMPANY)
-    is_parallel &= (together >= min(5, len(counts))) & (together >= least * np.minimum.outer(occurs, occurs))
+    # Optional branches may mostly come alone, if they meet about as often as by chance, and then plainly overlap.
+    are_optional = together >= np.maximum(_MANY, _INDEPENDENT * np.outer(occurs, occurs) / len(counts))
+    are_optional &= overlap >= 2 * _PLAIN_OVERLAP
+    is_parallel &= together >= min(5, len(counts))
+    is_parallel &= are_optional | (together >= _IN_COMPANY * np.minimum.outer(occurs, occurs))
     np.fill_diagonal(is_parallel, False)
     return np.where(is_parallel, together * (1 - np.maximum(before, before.T)), 0)
 
