@@ -27,11 +27,11 @@ from modeler.exchange.logs.discovery.wip_limits import find_wip_limits
 from modeler.exchange.logs.log import NOBODY, Flags, Log, Progress, no_progress, part_of
 
 LIMITS = (
-    "The next activity depends on the current one, and on at most one attribute of the case, not on earlier steps.",
+    "Routes and times depend on attributes and earlier steps only where the log plainly shows that.",
     "Waiting that no busy pool or closed hour explains is a delay on the flow, which more staff does not shorten.",
-    "A pool's members are alike, do one thing at a time, and do no work besides what the log shows.",
+    "A pool's members are alike, apart from their hours, and do one thing at a time.",
     "Those who gave up are found only if they are in the log.",
-    "The process is the same throughout the log, without trends or seasons, and starts empty.",
+    "Only demand changes with the date, and the process starts empty.",
 )
 
 
