@@ -77,3 +77,23 @@ def test_a_stray_open_case_does_not_put_the_later_ones_out(log):
     whole = load_log(log)[0]
     is_open = np.isin(np.arange(1200), [700, *range(1180, 1200)])
     assert before_the_cut(replace(whole, is_open=is_open)).sum() == 1180
+
+
+def tickets(queue, label="tier"):
+    labels = {label: 'discrete("gold", 1, "plain", 4)'}
+    blocks = [source("exponential(10)", 3000, labels=labels), activity("Open", 0.01), activity("Solve", 8, "Agent")]
+    return study(blocks, resources=[{"name": "Agent", "queue": queue}])
+
+
+def test_a_class_that_the_model_gets_wrong_is_named(tmp_path):
+    true = tickets('ORDER BY tier = "gold" DESC')
+    log = write_log(true.changed(seed=99), tmp_path / "tickets.csv")
+    assert "differs" not in {figure.verdict for figure in true.validate(log).of("class")}
+    found = tickets("fifo", "Tier").validate(log)
+    assert (found.verdict, wording.figure_name(found.mismatches[0])) == (
+        "differs",
+        'Mean cycle time where tier = "gold"',
+    )
+    assert wording.unmatched(tickets("fifo", "colour").validate(log)) == [
+        'The log\'s cycle times differ by "tier". The model has no such label.'
+    ]

@@ -7,7 +7,7 @@ import numpy as np
 from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, run_starts, share
 from modeler.exchange.logs.log import Flags, Floats, Log
 
-_FEWEST = 5
+_FEWEST, _FEWEST_FULL = 5, 3
 
 
 class Batching(NamedTuple):
@@ -38,6 +38,8 @@ def find_batches(log: Log, ready: Floats, resolution: float) -> tuple[dict[int, 
         is_short = sizes[at] < size
         # A short batch may also have waited for its machine, so the shorter waits tell the rule.
         wait = percentile(waits[is_short], 25) if share(is_short) > 0.05 and is_short.sum() > 2 else waits.max()
+        if (~is_short).sum() < min(_FEWEST_FULL, len(at)):  # The log shows no limit, so more demand should meet none.
+            size = 2 * int(sizes[at].max())
         found[activity] = Batching(size, float(wait), float(sizes[at].mean()))
         stands[log.activity == activity] = False
         stands[leaders[at]] = True

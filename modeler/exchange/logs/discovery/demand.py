@@ -10,7 +10,7 @@ _UNEVEN, _BY_CHANCE = 0.08, 0.001
 """Rates differ if they do so by this share of their mean, with at most this chance of being noise."""
 _STEPS = (28, 7, 1)
 _PLAIN, _NEIGHBOURS = 9, 15
-"""A frequency with this many times the power of noise stands alone. Others are judged among so many."""
+"""A frequency with this many times the usual power of so many around it is judged by its own."""
 
 
 def find_demand(times: Floats, slots: Floats, holidays: tuple[int, ...], dispersion: float) -> Floats | None:
@@ -37,9 +37,10 @@ def find_demand(times: Floats, slots: Floats, holidays: tuple[int, ...], dispers
 def _without_noise(values: Floats) -> Floats:
     """Spectral subtraction: with new noise of variance 1, the result varies as the values do, at every frequency."""
     spectrum = fft.dct(values, norm="ortho")
-    is_plain = spectrum**2 > _PLAIN
-    nearby = ndimage.uniform_filter1d(np.minimum(spectrum**2, _PLAIN), _NEIGHBOURS)
-    power = np.maximum(np.where(is_plain, spectrum**2, nearby), 1)
+    usual = np.ones(len(values))
+    for _ in range(3):
+        usual = np.maximum(ndimage.uniform_filter1d(np.minimum(spectrum**2, _PLAIN * usual), _NEIGHBOURS), 1)
+    power = np.where(spectrum**2 > _PLAIN * usual, spectrum**2, usual)
     return np.asarray(fft.idct(spectrum * np.sqrt(1 - 1 / power), norm="ortho"))
 
 

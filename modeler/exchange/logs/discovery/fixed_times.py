@@ -28,9 +28,9 @@ def find_fixed_times(log: Log, ready: Floats, pools: list[Pool]) -> dict[int, Ca
         start, its_pools = log.start[rows], [each.rows for each in pools if activity in log.activity[each.rows]]
         if len(rows) < _FEWEST or np.ptp(start) < _FEWEST_WEEKS * WEEK or share(start > ready[rows]) < 1 - _SELDOM:
             continue
-        hours = _moments(start) or find_calendar(start)
+        hours = (moments := _moments(start)) or find_calendar(start)
         others = np.concatenate([rows[:0], *(each[log.activity[each] != activity] for each in its_pools)])
-        is_pools_own = bool(its_pools) and (not len(others) or share(hours.contains(log.start[others])) > _SELDOM)
+        is_pools_own = share(hours.contains(log.start[others])) > _SELDOM if len(others) else its_pools and not moments
         if not is_pools_own and share(hours.contains(ready[rows])) <= _SELDOM and _is_regular(hours, start):
             found[activity] = hours
     return found

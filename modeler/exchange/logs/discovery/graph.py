@@ -40,6 +40,15 @@ class Timeout(NamedTuple):
     """How many of the log's gave up."""
 
 
+class Combinations(NamedTuple):
+    """Which of a parallel section's optional branches came together. The arrays have an entry for each passage."""
+
+    branches: list[Node]
+    cases: Indexes
+    codes: Indexes
+    """With a bit for each branch that it took."""
+
+
 @dataclass
 class Routes:
     """The process graph, and when each piece of work could have begun as far as the order of its case goes."""
@@ -52,6 +61,8 @@ class Routes:
     """For a branch that cases go through several times at once: how many times each did."""
     sections: dict[Node, list[int]] = field(default_factory=dict)
     """For the split and the join of each parallel section that is inside no other: its activities."""
+    combinations: dict[Node, Combinations] = field(default_factory=dict)
+    """By split, where the branches depend on each other."""
     deadlines: list[Deadline] = field(default_factory=list)
     limits: list[WipLimit] = field(default_factory=list)
     cut_short: dict[Edge, Floats] = field(default_factory=dict)

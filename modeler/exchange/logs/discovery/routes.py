@@ -9,6 +9,7 @@ from modeler.exchange.logs.discovery.arrays import highest_before, members_by_ke
 from modeler.exchange.logs.discovery.deadlines import Deadline
 from modeler.exchange.logs.discovery.expiry import add_deadlines
 from modeler.exchange.logs.discovery.graph import END, START, Node, Routes, Steps
+from modeler.exchange.logs.discovery.optional_branches import add_combinations
 from modeler.exchange.logs.discovery.parallel import Branch, find_parallel_sections
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
@@ -28,6 +29,7 @@ def find_routes(log: Log, is_unfinished: Flags, began_before: Flags, deadlines: 
         counts &= ~(began_before[steps.cases] & (source == START))
         routes.steps[source, target] = Steps(steps.cases[counts], steps.rows[counts])
     add_deadlines(routes, log, deadlines)
+    add_combinations(routes, replay.taken, ~is_unfinished & ~began_before)
     _drop_rare_edges(routes, log)
     return routes
 
@@ -36,6 +38,8 @@ class _Replay:
     def __init__(self, log: Log, began_before: Flags) -> None:
         self.log, self.begin = log, log.due
         self.routes = Routes(log.start.copy(), began_before)
+        self.taken: dict[Node, Flags] = {}
+        """For each branch: which passages through its section had work in it."""
         self.nodes = [Node("activity", number) for number in range(len(log.activity_names))]
 
     def walk(self, rows: Indexes, trace: Indexes, cases: Indexes, ready: Floats, entry: Node, exit_: Node) -> None:
@@ -78,6 +82,7 @@ class _Replay:
     ) -> None:
         entry = self.nodes[self._add("branch")]
         self.routes.steps[self.nodes[split], entry] = Steps(cases, np.zeros(len(cases), np.int64))
+        self.taken[entry] = np.bincount(trace, minlength=len(cases)) > 0
         if branch.is_multiple:
             # The nth to end of each activity are taken to be the same copy.
             order = np.lexsort((self.log.end[rows], self.log.activity[rows], trace))

@@ -63,6 +63,30 @@ def hours_of(model, element):
 
 def cycle_minutes(model, replications=4):
     """Of a `Study` or a `Model`."""
-    model = model if isinstance(model, modeler.Study) else modeler.Study(model, Path())
+    model = as_study(model)
     statistics = model.changed(replications=replications).run().statistics
     return statistics["cases"]["cycle_time"]["mean"] * model.model.unit_seconds / 60
+
+
+def as_study(model):
+    return model if isinstance(model, modeler.Study) else modeler.Study(model, Path())
+
+
+def cycle_figures(model, *figures):
+    """In minutes, such as "mean" and "p90"."""
+    times = as_study(model).changed(replications=4).run().statistics["cases"]["cycle_time"]
+    return [times[figure] * as_study(model).model.unit_seconds / 60 for figure in figures]
+
+
+def minutes_by(label, model):
+    """The mean cycle time for each value of a label."""
+    built = modeler.build(as_study(model).to_data() | {"statistics_by": [label]}).changed(replications=4)
+    groups = built.run().statistics["by"][label]
+    return {kind: each["cases"]["cycle_time"]["mean"] * built.model.unit_seconds / 60 for kind, each in groups.items()}
+
+
+def gain_minutes(model, resource, replications=8):
+    """By how much one more unit shortens the mean cycle time."""
+    model = as_study(model)
+    more = with_units(model, resource, model.model.by_name[resource].units + 1)
+    return cycle_minutes(model, replications) - cycle_minutes(more, replications)

@@ -55,6 +55,15 @@ def test_one_person_does_all_steps_of_which_one_is_optional_also_after_closing(t
     assert not any(flow.duration for flow in model.flows)
 
 
+def test_a_delay_that_mostly_ends_at_night_keeps_its_length(tmp_path):
+    blocks = [source("exponential(30)", 3000, schedule="Office"), activity("Refer", 0.01)]
+    blocks += [activity("Meet", "gamma(4, 10)", resources=[{"resource": "Manager", "as": "own"}])]
+    blocks += [activity("Plan", "gamma(4, 12)", resources=[{"same_as": "own"}])]
+    flows = [*pairwise(["In", "Refer", "Meet"]), ("Meet", "Plan", {"duration": "exponential(240)"}), ("Plan", "Out")]
+    true = study(blocks, flows, resources=[{"name": "Manager", "units": 4, "schedule": "Office"}], schedules=[OFFICE])
+    assert cycle_minutes(rediscovered(true, tmp_path)) == pytest.approx(cycle_minutes(true), rel=0.07)
+
+
 def test_waiting_for_one_s_own_case_manager_is_no_priority_and_no_shorter_delay(tmp_path):
     blocks = [source("exponential(23)", 4000), activity("Refer", 0.01), activity("Meet", "gamma(4, 10)")]
     blocks[2]["resources"] = [{"resource": "Manager", "as": "own"}]

@@ -3,12 +3,11 @@
 import csv
 import random
 from datetime import datetime, timedelta
-from pathlib import Path
+from itertools import accumulate
 
 import numpy as np
 import pytest
 
-import modeler
 from modeler.exchange.logs.discovery import discover
 from modeler.exchange.logs.discovery.calendars import ALWAYS
 from modeler.exchange.logs.discovery.jobs import Jobs
@@ -16,12 +15,12 @@ from modeler.exchange.logs.discovery.units import find_units
 from modeler.exchange.logs.events import load_log
 from tests.exchange.logs.discovery.known_models import (
     activity,
-    cycle_minutes,
+    gain_minutes,
     mean_minutes,
+    minutes_by,
     rediscovered,
     source,
     study,
-    with_units,
 )
 
 
@@ -33,13 +32,6 @@ def repairs(units, **urgency):
 
 def crew(units):
     return {"name": "Crew", "units": units}
-
-
-def minutes_by_kind(model):
-    data = (model if isinstance(model, modeler.Study) else modeler.Study(model, Path())).to_data()
-    built = modeler.build(data | {"statistics_by": ["kind"]}).changed(replications=4)
-    groups = built.run().statistics["by"]["kind"]
-    return {kind: each["cases"]["cycle_time"]["mean"] * built.model.unit_seconds / 60 for kind, each in groups.items()}
 
 
 @pytest.mark.parametrize("units", [1, 3])
@@ -55,7 +47,7 @@ def test_each_kind_of_case_takes_as_long_as_it_did(tmp_path, units, urgency):
     true = repairs(units, **urgency)
     model = rediscovered(true, tmp_path)
     assert [each.units for each in model.resources] == [units]
-    assert minutes_by_kind(model) == pytest.approx(minutes_by_kind(true), rel=0.15)
+    assert minutes_by("kind", model) == pytest.approx(minutes_by("kind", true), rel=0.15)
 
 
 def test_interrupted_work_that_waits_for_its_own_unit_is_no_further_unit():
@@ -81,12 +73,10 @@ def test_an_activity_that_interrupts_another(tmp_path):
     assert (model.by_name["Draft"].preempt, model.by_name["Call"].preempt) == (None, True)
     lengths = [mean_minutes(model, model.by_name[name].duration) for name in ("Draft", "Call")]
     assert lengths == pytest.approx([20, 4], rel=0.05)
-    found = modeler.Study(model, Path())
-    gains = [cycle_minutes(each) - cycle_minutes(with_units(each, "Crew", 3)) for each in (true, found)]
-    assert gains[1] == pytest.approx(gains[0], rel=0.25)
+    assert gain_minutes(model, "Crew") == pytest.approx(gain_minutes(true, "Crew"), rel=0.25)
 
 
-def lifecycle_rows(cases):
+def lifecycle_rows(cases, restarts):
     """One technician, whom urgent cases call away. The log has a row for each transition."""
     draw, queue, now = random.Random(1), [], 0.0
     for case in range(cases):
@@ -99,10 +89,13 @@ def lifecycle_rows(cases):
             queue[0]["left"] -= comes - now
         now, new = comes, {"case": case, "urgent": draw.random() < 0.25, "left": draw.gammavariate(3, 10)}
         yield new, "Report", "complete", now
+        new["whole"] = new["left"]
         place = sum(job["urgent"] for job in queue) if new["urgent"] else len(queue)
         if not place:
             yield from ((job, "Repair", "suspend", now) for job in queue[:1])
             yield taken_up(new, now)
+            if queue and restarts:
+                queue[0]["left"] = queue[0]["whole"]
         queue.insert(place, new)
 
 
@@ -111,17 +104,22 @@ def taken_up(job, now):
 
 
 @pytest.mark.parametrize(
-    "words", [{}, {"suspend": "complete", "resume": "start"}, {"suspend": "abort", "resume": "start"}], ids=str
+    ("words", "on_preempt"),
+    [
+        ({}, "resume"),
+        *(({"suspend": end, "resume": "start"}, how) for end in ("complete", "abort") for how in ("resume", "restart")),
+    ],
+    ids=str,
 )
-def test_work_that_was_interrupted_is_neither_delayed_nor_rework(tmp_path, words):
+def test_work_that_was_interrupted_is_neither_delayed_nor_rework(tmp_path, words, on_preempt):
     with (tmp_path / "log.csv").open("w", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(["case", "activity", "lifecycle", "timestamp", "resource", "urgent"])
-        for job, step, transition, minutes in lifecycle_rows(3000):
+        for job, step, transition, minutes in lifecycle_rows(3000, on_preempt == "restart"):
             time, transition = datetime(2024, 1, 1) + timedelta(minutes=minutes), words.get(transition, transition)
             writer.writerow([job["case"], step, transition, time, "Tech" * (step == "Repair"), "NY"[job["urgent"]]])
     model = discover(load_log(tmp_path / "log.csv")[0]).model
-    assert model.by_name["Repair"].preempt == 'urgent = "Y"'
+    assert (model.by_name["Repair"].preempt, model.by_name["Repair"].on_preempt) == ('urgent = "Y"', on_preempt)
     assert mean_minutes(model, model.by_name["Repair"].duration) == pytest.approx(30, rel=0.04)
     assert not any(flow.duration or flow.from_ == flow.to for flow in model.flows)
 
@@ -136,3 +134,32 @@ def test_rework_under_load_is_not_taken_for_pieces(tmp_path):
     ]
     model = rediscovered(study(blocks, flows, resources=[crew(1)]), tmp_path)
     assert [flow.chance for flow in model.flows if flow.from_ == flow.to] == pytest.approx([30], abs=2)
+
+
+def chat_rows(cases):
+    """Two agents. Each new chat goes to the one with fewer, who takes up to three and shares the time among them."""
+    draw, now, waiting, agents = random.Random(1), 0.0, [], ([], [])
+    comes = list(accumulate(draw.expovariate(1 / 7) for _ in range(cases)))[::-1]
+    while comes or any(agents):
+        ends = [now + len(chats) * chat["left"] for chats in agents for chat in chats]
+        before, now = now, min(ends + comes[-1:])
+        for name, chats in zip(("Agent A", "Agent B"), agents, strict=True):
+            for chat in chats:
+                chat["left"] -= (now - before) / len(chats)
+            yield from ((chat["case"], "Chat", chat["start"], now, name) for chat in chats if chat["left"] < 1e-9)
+            chats[:] = [chat for chat in chats if chat["left"] >= 1e-9]
+        if comes and now == comes[-1]:
+            waiting.append({"case": len(comes), "left": draw.lognormvariate(2, 0.8)})
+            yield len(comes), "Open", comes.pop(), now, ""
+        while waiting and len(chats := min(agents, key=len)) < 3:
+            chats.append(waiting.pop(0) | {"start": now})
+
+
+def test_agents_who_chat_with_several_at_once_are_one_unit_each(tmp_path):
+    with (tmp_path / "log.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([["case", "activity", "start", "end", "resource"], *chat_rows(4000)])
+    log = load_log(tmp_path / "log.csv")[0]
+    model = discover(log).model
+    assert (model.by_name["Agent"].units, model.by_name["Chat"].preempt) == (2, True)
+    assert mean_minutes(model, model.by_name["Chat"].duration) == pytest.approx(np.exp(2 + 0.8**2 / 2), rel=0.04)
+    assert cycle_minutes(model) == pytest.approx((log.case_ends - log.case_starts).mean() / 60, rel=0.15)

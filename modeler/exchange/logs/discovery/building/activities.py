@@ -32,7 +32,7 @@ def build_activity(context: Context, resources: Resources, number: int) -> Activ
     collect: AnyCollection | None = Gate(schedule=starts_in) if starts_in else None
     notes = [duration.source]
     if batching := staffing.batches.get(number):
-        wait = context.distributions.spelt("{}", batching.max_wait)
+        wait = context.distributions.spelt("{}", 0 if fixed else batching.max_wait)
         collect = Batch(size=batching.size, max_wait=wait, schedule=starts_in)
         notes.append(f"The log's batches have {batching.mean_size:.1f} cases on average.")
     max_wait = None

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.discovery.building.by_attribute import by_group
 from modeler.exchange.logs.discovery.building.choices import Choice, choices_of
+from modeler.exchange.logs.discovery.building.combinations import choose_branches
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.deadlines import DeadlineZones
 from modeler.exchange.logs.discovery.building.distributions import CLOSELY, Drawn
@@ -49,6 +50,8 @@ class Diagram:
         self.deadlines = DeadlineZones(context, zone_blocks, self.limits)
         self._lost: dict[str, str] = {}
         """The names of the sinks for lost cases, by their titles."""
+        self._conditions: dict[Node, str] = {}
+        """For the branches that are chosen before their split."""
         self._entries: dict[Node, str] = {}
         self._exits = {START: self.source_name}
         nodes = list(self._decisions)
@@ -75,9 +78,11 @@ class Diagram:
                 if isinstance(activity.collect, Batch):
                     blocks.append(Unbatch(name=take(f"After {activity.name}")))
                 blocks += counting_block(self._context, node.number)
-                self.flows += (Flow(from_=one.name, to=other.name) for one, other in pairwise(blocks))
             case "split":
                 blocks = [Split(name=take("In parallel"))]
+                if combinations := self._routes.combinations.get(node):
+                    choice, conditions = choose_branches(self._context, combinations)
+                    blocks, self._conditions = [choice, *blocks], self._conditions | conditions
             case "join":
                 blocks = [Activity(name=take("All done"), collect=Join())]
             case "branch":
@@ -88,6 +93,7 @@ class Diagram:
                 blocks = [Sink(name=take("Done"))]
         if blocks:
             self.blocks += blocks
+            self.flows += (Flow(from_=one.name, to=other.name) for one, other in pairwise(blocks))
             self._entries[node], self._exits[node] = blocks[0].name, blocks[-1].name
 
     def _zone_left_at(self, node: Node) -> str | None:
@@ -108,7 +114,7 @@ class Diagram:
         if node.kind == "split":
             for branch in targets[::-1]:
                 edge = (node, branch) if branch in self._entries else (branch, self._decisions[branch].targets[0])
-                self._add_flow(self._exits[node], *edge, Choice(), self._copies(branch))
+                self._add_flow(self._exits[node], *edge, Choice(self._conditions.get(branch)), self._copies(branch))
         elif node in self._exits:
             for target, choice in zip(targets, choices_of(self._decisions[node]), strict=True):
                 self._add_flow(self._exits[node], node, target, choice, 1)

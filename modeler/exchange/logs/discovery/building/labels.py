@@ -10,7 +10,7 @@ from modeler.exchange.logs.discovery.attributes import Attribute, Fact
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.decision_trees import explain_amount, explain_choice
 from modeler.exchange.logs.discovery.divisions import Sample
-from modeler.exchange.logs.log import Floats
+from modeler.exchange.logs.log import Floats, Indexes
 from modeler.expressions.parser import format_name
 from modeler.expressions.spelling import format_number
 from modeler.model.elements.blocks import Assign
@@ -21,7 +21,8 @@ def first_labels(context: Context) -> Pairs:
     """Each attribute that is in use is drawn for its group of the earlier ones, if those explain it."""
     attributes = context.found.attributes
     drawn = [each for each in attributes.all if each in attributes.used]
-    labels = {each.label: _drawn(context, each, drawn[:place]) for place, each in enumerate(drawn)}
+    everyone = np.arange(len(context.found.log.firsts))
+    labels = {each.label: draw_of(context, each, drawn[:place], everyone) for place, each in enumerate(drawn)}
     return Pairs(labels | {each.label: 0 for each in attributes.visit_counts.values() if each in attributes.used})
 
 
@@ -35,19 +36,19 @@ def counting_block(context: Context, activity: int) -> list[Assign]:
     return [Assign(name=name, description=text, set=Pairs({count.label: f"{format_name(count.label)} + 1"}))]
 
 
-def _drawn(context: Context, attribute: Attribute, earlier: Sequence[Fact]) -> str:
-    everyone = Sample(np.arange(len(attribute.values)))
+def draw_of(context: Context, attribute: Attribute, known: Sequence[Fact], cases: Indexes) -> str:
+    """An expression that draws an attribute, by any `known` facts that explain it. Its values are those of `cases`."""
+    sample, attributes = Sample(cases), context.found.attributes
     if attribute.categories:
-        found = explain_choice(earlier, (), everyone, attribute.codes)
+        found = explain_choice(known, attributes.used, sample, attribute.codes)
     else:
-        found = explain_amount(earlier, (), everyone, rankdata(attribute.values))
+        found = explain_amount(known, attributes.used, sample, rankdata(attribute.values))
     if not found:
         return _distribution(context, attribute, attribute.values, attribute.label)
     division, choices = found.division, {}
-    for group, cases in sorted(members_by_key(division.groups(everyone.values)).items(), key=lambda each: len(each[1])):
-        choices[group] = _distribution(
-            context, attribute, attribute.values[cases], division.title(attribute.label, group)
-        )
+    attributes.use(*division.facts)
+    for group, at in sorted(members_by_key(division.groups(sample.values)).items(), key=lambda each: len(each[1])):
+        choices[group] = _distribution(context, attribute, attribute.values[at], division.title(attribute.label, group))
     return division.choice(choices)
 
 

@@ -64,7 +64,10 @@ class Resources:
         if pauses := capacity.pauses:
             length = format_duration(Model(time_unit="seconds"), float(pauses.seconds.mean()))
             why = "since the log has it idle for so long while work waits"
-            text = f"a unit is away for about {length} now and then, {why}. That is a stop, as for other duties, and not in its utilization."
+            text = (
+                f"a unit is away for about {length} now and then, {why}. That is a stop, as for other duties, and"
+                " not in its utilization."
+            )
             if pauses.every is None:
                 text = f"a unit wraps up for about {length} after each piece of work, {why}. That counts as busy time."
             context.assume("Resource", name, text)

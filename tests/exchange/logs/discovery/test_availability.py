@@ -1,0 +1,117 @@
+"""Staff who are not there although the log shows them idle, and work that is done only at certain times."""
+
+import csv
+import random
+from datetime import datetime, timedelta
+from functools import partial
+
+import pytest
+
+from modeler.exchange.logs.discovery import discover
+from modeler.exchange.logs.events import load_log
+from modeler.exchange.logs.importing import model_from_log
+from tests.exchange.logs.discovery.known_models import (
+    OFFICE,
+    WEEKDAYS,
+    activity,
+    cycle_minutes,
+    gain_minutes,
+    hours_of,
+    mean_minutes,
+    rediscovered,
+    source,
+    study,
+)
+
+FULL_TIME = range(5), 9, 17
+
+
+def on_duty(hours, time, is_away):
+    """The first time from this one on at which a person works, and the end of that shift. Times are in minutes."""
+    (days, opens, closes), day = hours, int(time // 1440)
+    while day % 7 not in days or time >= day * 1440 + closes * 60 or is_away(day):
+        day += 1
+    return max(time, day * 1440 + opens * 60), day * 1440 + closes * 60
+
+
+def office_log(folder, staff, gap, late=0, is_away=lambda person, day: False, arrives=(range(7), 0, 24)):
+    """Each case is done, in turn and in 30 minutes on average, by whoever can start first."""
+    draw, free, time = random.Random(1), [0.0] * len(staff), 0.0
+    with (folder / "log.csv").open("w", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(["case", "activity", "start", "end", "resource"])
+        for case in range(5000):
+            while on_duty(arrives, time := time + draw.expovariate(1 / gap), lambda day: False)[0] > time:
+                pass
+            shifts = [partial(on_duty, hours, is_away=partial(is_away, at)) for at, hours in enumerate(staff)]
+            start, _, who = min((shifts[at](max(time, free[at]))[0], free[at], at) for at in range(len(staff)))
+            start += draw.uniform(0, late) * (start % 1440 == staff[who][1] * 60)
+            end = start + draw.gammavariate(4, 7.5)
+            if (over := end - (closes := shifts[who](start)[1])) > 0:
+                end = shifts[who](closes)[0] + over
+            free[who] = end
+            come, start, end = (
+                datetime(2024, 1, 1) + timedelta(seconds=round(60 * each)) for each in (time, start, end)
+            )
+            writer.writerows([[case, "Submit", come, come, ""], [case, "Handle", start, end, f"Clerk {who}"]])
+    return load_log(folder / "log.csv")[0]
+
+
+def mean_error(imported):
+    mean, *_ = imported.validation.of("cycle time")
+    return mean.simulated / mean.logged - 1
+
+
+@pytest.mark.parametrize("late", [0.5, 8])
+def test_staff_who_start_a_little_late_do_not_make_the_night_a_delay(tmp_path, late):
+    imported = model_from_log(office_log(tmp_path, [FULL_TIME] * 4, 45, late))
+    assert mean_minutes(imported.model, imported.model.flows_to["Handle"][0].duration) < 5
+    assert abs(mean_error(imported)) < 0.06
+
+
+def test_part_timers_have_their_own_hours(tmp_path):
+    staff = [FULL_TIME, FULL_TIME, (range(5), 9, 13), (range(2), 9, 17)]
+    imported = model_from_log(office_log(tmp_path, staff, 16, arrives=FULL_TIME))
+    model = imported.model
+    shifts = model.by_name[(clerk := model.by_name["Clerk"]).schedule].weekly
+
+    def units(day, time):
+        return sum(each.units or clerk.units for each in shifts if day in each.days and each.from_ <= time < each.to)
+
+    assert [units(day, time) for day in ("mon", "fri") for time in ("10:00", "15:00")] == [4, 3, 3, 2]
+    assert mean_minutes(model, model.by_name["Handle"].duration) == pytest.approx(30, rel=0.03)
+    assert abs(mean_error(imported)) < 0.15
+
+
+def test_leave_in_turn_is_a_staggered_stop(tmp_path):
+    log = office_log(tmp_path, [FULL_TIME] * 4, 13, 0, lambda person, day: day // 7 % 8 == 2 * person, FULL_TIME)
+    model = discover(log).model
+    (leave,) = (clerk := model.by_name["Clerk"]).failures
+    assert (clerk.units, leave.stagger, leave.basis) == (4, True, "clock")
+    assert mean_minutes(model, leave.repair) / mean_minutes(model, leave.every) == pytest.approx(1 / 8, rel=0.15)
+
+
+def test_a_queue_behind_work_that_is_not_in_the_log_is_no_delay(tmp_path):
+    blocks = [source("exponential(16)", 5000), activity("Submit", 0.01), activity("Handle", "gamma(4, 7)", "Clerk")]
+    blocks += [source("exponential(50)", 1600, counted=False) | {"name": "More"}, activity("Other", 30, "Clerk")]
+    flows = [("In", "Submit"), ("Submit", "Handle"), ("Handle", "Out"), ("More", "Other"), ("Other", "Out")]
+    true = study(blocks, flows, resources=[{"name": "Clerk", "units": 3}])
+    model = rediscovered(true, tmp_path, keep=lambda row: row["activity"] != "Other")
+    assert not any(flow.duration for flow in model.flows)
+    assert cycle_minutes(model, 8) == pytest.approx(cycle_minutes(true, 8), rel=0.15)
+    assert gain_minutes(model, "Clerk") == pytest.approx(gain_minutes(true, "Clerk"), rel=0.3)
+
+
+@pytest.mark.parametrize(
+    ("duration", "resource", "hours"),
+    [(0.01, None, ("10:00", "10:05")), ("gamma(4, 0.5)", "Clerk", ("09:00", "12:00"))],
+)
+def test_a_weekly_payment_run_is_a_gate(tmp_path, duration, resource, hours):
+    run = {"name": "Run", "weekly": [{"days": ["thu"], "from": hours[0], "to": hours[1]}]}
+    blocks = [source("exponential(30)", 2000, schedule="Office"), activity("Check", "gamma(4, 5)", "Clerk")]
+    blocks += [activity("Pay", duration, resource, collect={"type": "gate", "schedule": "Run"})]
+    true = study(blocks, resources=[{"name": "Clerk", "units": 2, "schedule": "Office"}], schedules=[OFFICE, run])
+    model = rediscovered(true, tmp_path)
+    assert hours_of(model, model.by_name["Pay"].collect)[0][:2] == (["thu"], hours[0])
+    assert hours_of(model, model.by_name["Clerk"]) == [(WEEKDAYS, "09:00", "17:00")]
+    assert cycle_minutes(model) == pytest.approx(cycle_minutes(true), rel=0.05)

@@ -1,0 +1,72 @@
+"""Arrivals that change with the date, come in groups or stop on holidays, found again from a known model's log."""
+
+from datetime import timedelta
+
+import numpy as np
+import pytest
+
+from modeler.exchange.logs.discovery.calendars import DAY, SLOTS_PER_DAY, SLOTS_PER_WEEK
+from modeler.exchange.logs.discovery.demand import find_demand
+from tests.exchange.logs.discovery.known_models import (
+    OFFICE,
+    activity,
+    as_study,
+    cycle_minutes,
+    gain_minutes,
+    mean_minutes,
+    plain_log,
+    rediscovered,
+    study,
+)
+
+MORNINGS = [0] * 9 + [6, 6, 6, 3, 3, 3, 3, 3] + [0] * 7
+
+
+def office(scale=1, hours=OFFICE, **fields):
+    rates = {"period": 60, "counts": MORNINGS, "scale": scale}
+    arrivals = {"kind": "source", "name": "In", "rates": rates, "schedule": "Office", **fields}
+    return study(
+        [arrivals, activity("Receive", 0.01), activity("Check", "gamma(4, 8)", "Clerk")],
+        resources=[{"name": "Clerk", "units": 4, "schedule": "Office"}],
+        schedules=[hours],
+        start="2024-01-01T00:00",
+        run={"until": 210 * 1440},
+    )
+
+
+def test_a_peak_at_the_end_of_each_month_still_makes_its_queue(tmp_path):
+    true = office("if(now() / 1 d % 30 >= 25, 2.2, 0.9)")
+    model = rediscovered(true, tmp_path)
+    assert cycle_minutes(true, 8) > 2 * cycle_minutes(office(1.12))
+    assert gain_minutes(model, "Clerk") == pytest.approx(gain_minutes(true, "Clerk"), rel=0.25)
+
+
+def test_steady_demand_gets_no_table(tmp_path):
+    model = rediscovered(office(), tmp_path)
+    assert model.by_name["Arrivals"].rates.scale == 1
+    assert "Demand" not in model.by_name
+
+
+@pytest.mark.parametrize("spread", [0.2, 0.5])
+def test_busy_days_vary_as_much_as_they_did(spread):
+    draws = np.random.default_rng(1)
+    true = draws.gamma(1 / spread**2, spread**2, 700)
+    days = np.arange(700).repeat(draws.poisson(40 * true))
+    times = np.sort((days + draws.random(len(days))) * DAY)
+    factors = find_demand(times, np.full(SLOTS_PER_WEEK, len(days) / 700 / SLOTS_PER_DAY), (), 1)
+    assert (factors.mean(), factors.std()) == pytest.approx((1, true.std()), rel=0.08)
+
+
+def test_cases_that_come_together_are_a_quantity_and_have_no_delay(tmp_path):
+    true = office(0.26, quantity="randint(1, 9)")
+    model = rediscovered(true, tmp_path)
+    assert mean_minutes(model, model.by_name["Arrivals"].quantity) == pytest.approx(5, rel=0.05)
+    assert not any(flow.duration for flow in model.flows)
+    assert cycle_minutes(model, 8) == pytest.approx(cycle_minutes(true, 8), rel=0.2)
+
+
+def test_nothing_arrives_on_the_holidays_of_the_log(tmp_path):
+    model = rediscovered(office(hours=OFFICE | {"holidays": ["2024-03-29", "2024-04-01"]}), tmp_path)
+    log = plain_log(as_study(model), tmp_path)
+    dates = {(log.origin + timedelta(seconds=time)).date().isoformat() for time in log.arrivals}
+    assert {"2024-03-28", "2024-03-29", "2024-04-01", "2024-04-02"} & dates == {"2024-03-28", "2024-04-02"}
