@@ -22,7 +22,7 @@ class Pauses(NamedTuple):
     basis: Basis = "busy"
 
 
-def wrap_up_after(jobs: Jobs, tolerance: float) -> tuple[Pauses, Floats] | None:
+def wrap_up_after(jobs: Jobs, may_queue: Flags, tolerance: float) -> tuple[Pauses, Floats] | None:
     """The short pauses before a resource turns to waiting work, where they are the custom, and that after each job.
 
     Where no work waited, the log does not show the pause, and it is taken to be among the longest.
@@ -31,6 +31,7 @@ def wrap_up_after(jobs: Jobs, tolerance: float) -> tuple[Pauses, Floats] | None:
     later = np.flatnonzero(before >= 0)
     earlier = before[later]
     gaps, was_waiting = jobs.start[later] - jobs.end[earlier], jobs.enabled[later] < jobs.end[earlier]
+    was_waiting &= may_queue[later]
     is_short = was_waiting & (gaps >= 0) & (gaps <= np.mean(jobs.end - jobs.start))
     is_usual = is_short.sum() >= max(_FEWEST, 0.8 * was_waiting.sum()) and share(gaps[is_short] > tolerance) > 0.5
     work = (jobs.end - jobs.start)[earlier[is_short]]

@@ -15,7 +15,7 @@ from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.discovery.pools import Pool
 from modeler.exchange.logs.discovery.preemption import Preemption, find_preemption
 from modeler.exchange.logs.discovery.priorities import Order, Waiting, find_order
-from modeler.exchange.logs.discovery.promptness import find_prompt
+from modeler.exchange.logs.discovery.promptness import find_prompt, may_queue
 from modeler.exchange.logs.discovery.queue_entries import EntryBounds, find_entry_bounds
 from modeler.exchange.logs.discovery.rosters import find_roster
 from modeler.exchange.logs.discovery.shifts import Hours, find_hours, working_seconds
@@ -106,7 +106,7 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
     levels = preemption.job_levels if preemption else None
     may_pass = np.isin(activity, [*kept.after, *same_person]) | (levels > 0 if levels is not None else False)
     is_prompt = find_prompt(jobs, since, logged.edge[rows], may_pass, tolerance) & logged.has_one_pool[rows] & is_named
-    units = find_units(jobs, tolerance, is_named, levels, roster)
+    units = find_units(jobs, tolerance, is_named, levels, roster, may_queue(jobs, since, logged.edge[rows], tolerance))
     capacity = find_capacity(jobs, since, units, is_prompt, levels, tolerance)
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention

@@ -39,8 +39,9 @@ def find_preemption(
     units = seen.counts[slot_of(jobs.clock_start)] if seen.is_limit else usually_on_duty(jobs)
     units = np.broadcast_to(units, len(activity))
     excess = jobs.in_hand() - units
-    # Work that starts as other work ends has at most gone ahead of work that was interrupted before.
-    sudden = np.where(jobs.since_last_end() > tolerance, excess, np.minimum(excess, 0))
+    # Work that starts as other work ends, or as the pool opens, has at most gone ahead of work that was paused before.
+    is_opening = ~jobs.calendar.contains(jobs.clock_start - tolerance)
+    sudden = np.where((jobs.since_last_end() > tolerance) & ~is_opening, excess, np.minimum(excess, 0))
     best, best_share = None, 0.0
     for attribute in (None, *(each for each in attributes.all if each.categories)):
         kinds = attribute.codes[case] if attribute else activity

@@ -8,6 +8,7 @@ from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _FEWEST_EXPECTED, _RARE, _SOME = 30, 0.03, 0.03
+_IN_TURN, _VARIED = 0.9, 0.3
 _LATEST = HOUR / 2
 
 
@@ -27,6 +28,16 @@ def find_prompt(jobs: Jobs, ready: Floats, edge: Indexes, may_pass: Flags, toler
         is_plain = expected[at].sum() >= _FEWEST_EXPECTED and passed[at].sum() <= _RARE * expected[at].sum()
         is_prompt[at] = is_plain and share(is_at_once[at]) >= _SOME
     return is_prompt & ~may_pass
+
+
+def may_queue(jobs: Jobs, ready: Floats, edge: Indexes, tolerance: float) -> Flags:
+    """Marks the jobs of the edges whose waits can be queueing: some start at once, or they vary and end in turn."""
+    flags, waits = np.zeros(len(edge), bool), jobs.start - jobs.enabled
+    for at in members_by_key(edge).values():
+        is_in_turn = share(np.diff(jobs.start[at[np.argsort(ready[at], kind="stable")]]) >= -tolerance) > _IN_TURN
+        is_varied = waits[at].std() > _VARIED * waits[at].mean()
+        flags[at] = share(jobs.clock_start[at] - ready[at] <= tolerance) >= _SOME or (is_in_turn and is_varied)
+    return flags
 
 
 def late_start(jobs: Jobs, ready: Floats) -> float:

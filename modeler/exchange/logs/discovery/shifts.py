@@ -58,11 +58,12 @@ def find_hours(log: Log, rows: Indexes, enabled: Floats, common: Calendar) -> Ho
     closed_days = tuple(np.setdiff1d(common.holidays, start // DAY).astype(int).tolist())
     own = replace(calendar_of_work(start, end, log.continues[rows]), holidays=closed_days)
     common = replace(common, holidays=closed_days)
-    kept_waiting = own.closed_between(enabled, start) > common.closed_between(enabled, start) + INSTANT
+    until = end if (pauses := _pauses(own, start, end)) else start
+    kept_waiting = own.closed_between(enabled, until) > common.closed_between(enabled, until) + INSTANT
     kept_waiting &= own.contains(start)
-    paused = _pauses(own, start, end) and not _pauses(common, start, end)
+    paused = pauses and not _pauses(common, start, end)
     works_outside = share(~common.contains(start)) > 0.05 + share(~own.contains(start))
-    calendar = own if works_outside or paused or kept_waiting.sum() > max(2, 0.01 * len(start)) else common
+    calendar = own if works_outside or paused or kept_waiting.sum() > max(2, 0.003 * len(start)) else common
     if calendar.is_open.all():
         return Hours()
     left_overnight = (calendar.closed_between(enabled, end) >= _NIGHT) & calendar.contains(end - INSTANT)

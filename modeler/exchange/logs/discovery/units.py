@@ -44,14 +44,20 @@ def tolerance_for(jobs: Jobs, resolution: float) -> float:
 
 
 def find_units(
-    jobs: Jobs, tolerance: float, is_named: bool, levels: Indexes | None = None, roster: Roster | None = None
+    jobs: Jobs,
+    tolerance: float,
+    is_named: bool,
+    levels: Indexes | None = None,
+    roster: Roster | None = None,
+    may_queue: Flags | None = None,
 ) -> Units:
     """They are how many were busy whenever waiting work started just as other work ended, or else the roster's.
 
     If that number varies for no reason, or nothing waits, they are the most that were on duty together. Jobs with
-    `levels` above 0 preempt those below, and so show no limit.
+    `levels` above 0 preempt those below, and so show no limit. Only those that `may_queue` can show a wrap-up.
     """
-    wrap_up, gap_after = (is_named and wrap_up_after(jobs, tolerance)) or (None, np.zeros(len(jobs.end)))
+    pauses = wrap_up_after(jobs, may_queue, tolerance) if is_named and may_queue is not None else None
+    wrap_up, gap_after = pauses or (None, np.zeros(len(jobs.end)))
     at = np.arange(len(jobs.end)) if levels is None else np.flatnonzero(levels == 0)
     lowest, busy, since_end = jobs.only(at), jobs.in_hand(gap_after)[at], jobs.since_last_end(gap_after)
     waited = jobs.enabled < jobs.start - np.minimum(since_end, 3 * tolerance) - tolerance

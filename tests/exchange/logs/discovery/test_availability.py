@@ -115,3 +115,20 @@ def test_a_weekly_payment_run_is_a_gate(tmp_path, duration, resource, hours):
     assert hours_of(model, model.by_name["Pay"].collect)[0][:2] == (["thu"], hours[0])
     assert hours_of(model, model.by_name["Clerk"]) == [(WEEKDAYS, "09:00", "17:00")]
     assert cycle_minutes(model) == pytest.approx(cycle_minutes(true), rel=0.05)
+
+
+@pytest.mark.parametrize("delay", [60, "exponential(600)"])
+def test_a_delay_before_a_large_team_is_no_wrap_up(tmp_path, delay):
+    blocks = [source("exponential(5)", 3000), activity("Order", 0.01), activity("Fit", "gamma(4, 11)", "Fitter")]
+    flows = [("In", "Order"), ("Order", "Fit", {"duration": delay}), ("Fit", "Out")]
+    (fitter,) = rediscovered(study(blocks, flows, resources=[{"name": "Fitter", "units": 12}]), tmp_path).resources
+    assert (fitter.units, fitter.failures) == (12, ())
+
+
+def test_a_team_that_works_on_after_closing_does_not_lengthen_the_day_of_one_that_pauses(tmp_path):
+    blocks = [source("exponential(5)", 3000, schedule="Office"), activity("Order", 0.01)]
+    blocks += [activity("Pick", "gamma(4, 5)", "Picker"), activity("Pack", "exponential(10)", "Packer")]
+    staff = [{"name": "Picker", "units": 6}, {"name": "Packer", "units": 4, "at_shift_end": "finish"}]
+    true = study(blocks, resources=[each | {"schedule": "Office"} for each in staff], schedules=[OFFICE])
+    model = rediscovered(true, tmp_path)
+    assert [hours_of(model, each) for each in model.resources] == [[(WEEKDAYS, "09:00", "17:00")]] * 2

@@ -14,7 +14,9 @@ from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.discovery.units import find_units
 from modeler.exchange.logs.events import load_log
 from tests.exchange.logs.discovery.known_models import (
+    OFFICE,
     activity,
+    cycle_minutes,
     gain_minutes,
     mean_minutes,
     minutes_by,
@@ -163,3 +165,16 @@ def test_agents_who_chat_with_several_at_once_are_one_unit_each(tmp_path):
     assert (model.by_name["Agent"].units, model.by_name["Chat"].preempt) == (2, True)
     assert mean_minutes(model, model.by_name["Chat"].duration) == pytest.approx(np.exp(2 + 0.8**2 / 2), rel=0.04)
     assert cycle_minutes(model) == pytest.approx((log.case_ends - log.case_starts).mean() / 60, rel=0.15)
+
+
+def test_going_ahead_of_work_that_paused_overnight_is_no_preemption(tmp_path):
+    blocks = [source("exponential(14)", 3000, schedule="Office"), activity("Receive", 0.01)]
+    blocks += [activity("Draft", "gamma(4, 9)", "Crew"), activity("Call", 3, "Crew", priority=1)]
+    flows = [
+        ("In", "Receive"),
+        ("Receive", "Draft"),
+        ("Draft", "Call", {"duration": "exponential(600)"}),
+        ("Call", "Out"),
+    ]
+    true = study(blocks, flows, resources=[crew(4) | {"schedule": "Office"}], schedules=[OFFICE])
+    assert rediscovered(true, tmp_path).by_name["Call"].preempt is None
