@@ -39,7 +39,7 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
     """Makes a model of the process that wrote the log. Its remarks say what was assumed or left out."""
     markers = markers_in(log)
     log = _from_monday(log)
-    office = _calendar_of(log, (log.resource != NOBODY) & (log.end > log.start))
+    office = _office_hours(log)
     log, left_out = with_modelled_activities(log, office)
     log, deadlines = without_reminders(log, office)
     progress(0.05)
@@ -51,8 +51,7 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
     log, estimated = with_estimated_starts(log, routes.ready)
     routes.limits = find_wip_limits(log, list(routes.sections.values()))
     progress(0.35)
-    common = _calendar_of(log, np.ones(len(log), bool))
-    common = replace(common, holidays=tuple(sorted({*office.holidays, *common.holidays})))
+    common = _office_hours(log)
     attributes = Attributes(log)
     attributes.count_visits(log, sorted(set(np.unique(log.activity).tolist()).difference(*routes.sections.values())))
     progress(0.4)
@@ -79,9 +78,10 @@ def _from_monday(log: Log) -> Log:
     return replace(log, origin=log.origin - timedelta(seconds=shift), **times)
 
 
-def _calendar_of(log: Log, work: Flags) -> Calendar:
-    """When some of the log's work is done, or all of it if none is marked."""
-    work = work | ~work.any()
+def _office_hours(log: Log) -> Calendar:
+    """When the work is done that keeps a resource busy, or all of it if none does."""
+    work = (log.resource != NOBODY) & (log.end > log.start)
+    work |= ~work.any()
     start = log.start[work]
     weekly = calendar_of_work(start, log.end[work], log.continues[work]) if log.has_dates else ALWAYS
     return with_holidays(weekly, start[start <= log.case_starts.max()])

@@ -18,11 +18,15 @@ from modeler.exchange.logs.discovery.calendars import (
     times_covered,
 )
 from modeler.exchange.logs.discovery.demand import find_demand, rate_variance
+from modeler.exchange.logs.discovery.fixed_times import find_moments
 from modeler.exchange.logs.log import Floats, Indexes, Log
 
 _RUN = 8
 """Regularity is judged on the time that this many arrivals take, as queues build up over several."""
 _REGULAR = 0.6
+_UNEVEN = 0.08
+"""Hours or weekdays have their own rates if those differ from their mean by this share of it."""
+_QUARTER_HOUR = 3
 _TOGETHER = (0.5, 5, 60, 300)
 """The seconds that may lie between the members of a group."""
 _IN_GROUPS, _FAR_COMMONER, _BRIEF, _LONGEST_GROUP = 0.15, 5, 0.1, 600
@@ -59,6 +63,11 @@ class Arrivals(NamedTuple):
 def find_arrivals(times: Floats, common: Calendar, log: Log) -> Arrivals:
     """`common` is when the process is at work."""
     times = np.sort(times)
+    # Arrivals at a few fixed times are spread over those quarters of an hour, unless they come one at a time.
+    if log.has_dates and (moments := find_moments(times)) and len(np.unique(times // SLOT)) < len(times) / 2:
+        slots = moments.is_open.reshape(-1, _QUARTER_HOUR).any(axis=1).repeat(_QUARTER_HOUR).tobytes()
+        if profile := _profile(times, Calendar(slots, common.holidays_without(times)), None):
+            return Arrivals(profile, np.ones(len(times), np.int64))
     calendar = _hours(times, common) if log.has_dates else ALWAYS
     firsts = _groups(calendar.working(times), log.resolution) if share(calendar.is_open) > 1 / 24 else None
     firsts = np.arange(len(times)) if firsts is None else firsts
@@ -72,7 +81,7 @@ def _hours(times: Floats, common: Calendar) -> Calendar:
     unused = (common.is_open & ~calendar.is_open).sum() / calendar.is_open.sum()
     if common.contains(times).all() and unused * len(times) < 3:
         return Calendar(common.slots, common.holidays)
-    return Calendar(calendar.slots, tuple(np.setdiff1d(common.holidays, times // DAY).astype(int).tolist()))
+    return Calendar(calendar.slots, common.holidays_without(times))
 
 
 def _groups(times: Floats, resolution: float) -> Indexes | None:
@@ -101,8 +110,8 @@ def _timing(times: Floats, calendar: Calendar, has_dates: bool) -> Gaps | Profil
     return (has_dates and _profile(times, calendar, float(gaps.var() / gaps.mean() ** 2))) or Gaps(calendar, gaps, None)
 
 
-def _profile(times: Floats, calendar: Calendar, dispersion: float) -> Profile | None:
-    """None if the rate is steady. `dispersion` is the squared coefficient of variation of the gaps."""
+def _profile(times: Floats, calendar: Calendar, dispersion: float | None) -> Profile | None:
+    """None if the rate is steady and gaps would do. `dispersion` is their squared coefficient of variation, if any."""
     covered = times_covered(times[0], times[-1]).reshape(7, -1)
     for day in calendar.holidays:
         covered[day % 7] -= times[0] < day * DAY < times[-1]
@@ -118,12 +127,12 @@ def _profile(times: Floats, calendar: Calendar, dispersion: float) -> Profile | 
     factors = factors * _factors(counts.ravel(), (even * factors).ravel()).reshape(7, 24)
     slots = factors.ravel().repeat(SLOTS_PER_HOUR) * calendar.is_open
     slots *= len(times) / (slots * covered).sum() * SLOT / HOUR
-    is_even = np.ptp(factors) == 0
-    demand = find_demand(times, slots, calendar.holidays, max(dispersion * is_even, 1))
+    is_even = dispersion is not None and np.ptp(factors) == 0
+    demand = find_demand(times, slots, calendar.holidays, max(dispersion or 1, 1) if is_even else 1)
     if is_even and demand is None:
         return None
     changes = np.flatnonzero(np.diff(calendar.is_open)) + 1
-    size = next((size for size in (12, 6) if not (changes % size).any()), 3)
+    size = next((size for size in (12, 6) if not (changes % size).any()), _QUARTER_HOUR)
     periods = slots.reshape(-1, size).sum(axis=1).reshape(7, -1)
     hours = Calendar((periods > 0).repeat(size).tobytes(), calendar.holidays) if calendar.holidays else ALWAYS
     if (periods == periods[0]).all():
@@ -143,5 +152,5 @@ def _single_day(times: Floats) -> Profile | None:
 
 def _factors(counts: np.ndarray, expected: Floats) -> Floats:
     """The ratios of counts to what was expected, drawn towards 1 by as much as chance explains of their spread."""
-    signal = expected * rate_variance(counts, expected)
+    signal = expected * rate_variance(counts, expected, _UNEVEN)
     return np.asarray(1 + signal / (signal + 1) * (counts / np.maximum(expected, 1e-9) - 1))

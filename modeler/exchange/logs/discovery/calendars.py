@@ -7,7 +7,7 @@ from typing import Literal
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import percentile, share
+from modeler.exchange.logs.discovery.arrays import percentile, run_starts, share
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 SLOT, HOUR, DAY, WEEK = 300, 3600, 86400, 7 * 86400
@@ -63,6 +63,10 @@ class Calendar:
 
     def next_open(self, times: Floats) -> Floats:
         return self.clock(self.working(times), "right")
+
+    def holidays_without(self, times: Floats) -> tuple[int, ...]:
+        """Those of its holidays on which none of the times falls."""
+        return tuple(np.setdiff1d(self.holidays, times // DAY).astype(int).tolist())
 
     def last_open(self, times: Floats) -> Floats:
         return self.clock(self.working(times), "left")
@@ -126,6 +130,8 @@ def find_calendar(times: Floats) -> Calendar:
             shortest = max(2 * SLOTS_PER_HOUR, _beyond_rhythm(counts[day]))
             stretches = _stretches(hours * (rate * covered[day] - _STRAY * counts[day]), 2 * _MISSING_IN_HOURS)
             hours &= _outside([(a, b) for a, b in stretches if b - a >= shortest], counts[day], hours)
+            run = run_starts(hours.astype(np.int64)).cumsum()
+            hours &= ((np.bincount(run, counts[day]) > 0) | (np.bincount(run) > SLOTS_PER_HOUR))[run]
     return Calendar(is_open.tobytes()) if counts[is_open].any() else ALWAYS
 
 

@@ -21,7 +21,9 @@ class Capacity:
     """For each slot of the week."""
     is_limit: bool
     """Whether work plainly waited for just that many. Otherwise it is how many were seen."""
-    pauses: Pauses | None
+    wrap_up: Pauses | None
+    absences: Pauses | None
+    """Where units are away now and then, so that one which seems idle may not be."""
     leave: Leave | None
     occupancy: Occupancy
     full_since: Floats
@@ -30,11 +32,6 @@ class Capacity:
     """For each job: the share of its time in which it had a unit, which is below 1 if it was set aside for another."""
     takes_up_new_work: bool
     """Whether its members start work as it comes, and share their time."""
-
-    @property
-    def has_absences(self) -> bool:
-        """Whether units are away now and then, so that one which seems idle may not be."""
-        return self.pauses is not None and self.pauses.every is not None
 
 
 def find_capacity(
@@ -47,7 +44,8 @@ def find_capacity(
     roster, freed, calendar = units.roster, units.freed + tolerance, jobs.calendar
     state = occupancy(jobs, freed, units.counts, roster.away if roster else None)
     is_limit = units.is_limit or (units.has_handovers and bool(is_prompt.any()))
-    absences = find_absences(jobs, state, freed, tolerance, is_prompt) if is_limit and not units.wrap_up else None
+    may_be_away = is_limit and (is_prompt.any() or not units.wrap_up)
+    absences = find_absences(jobs._replace(end=units.freed), state, tolerance, is_prompt) if may_be_away else None
     opens = calendar.working(calendar.openings(jobs.clock_start.min(), jobs.clock_start.max()))
     begun = opens + late_start(jobs, ready)
     state = state.full_during(np.append(jobs.enabled[is_prompt], opens), np.append(jobs.start[is_prompt], begun))
@@ -56,7 +54,8 @@ def find_capacity(
     return Capacity(
         units.counts,
         is_limit,
-        units.wrap_up or absences,
+        units.wrap_up,
+        absences,
         roster.leave if roster else None,
         state,
         full_since,

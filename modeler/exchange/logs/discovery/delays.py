@@ -1,6 +1,7 @@
 """Estimates outside delays: the part of a wait that no busy resource or closed hour explains."""
 
 import numpy as np
+from scipy.stats import rankdata
 
 from modeler.exchange.logs.discovery.arrays import evenly, run_starts
 from modeler.exchange.logs.discovery.attributes import Attributes
@@ -27,10 +28,11 @@ class Delays:
             self._find_shared(split, case)
 
     def by_group(self, edge: Edge, attributes: Attributes) -> tuple[Division, dict[int, Floats]] | None:
-        """A sample for each group of cases, if an attribute explains the delay on an edge."""
+        """A sample for each group of cases, if an attribute explains the delay on an edge, or else its rank."""
         rows = self._routes.steps[edge].rows
         sample, seconds = Sample(self._case[rows]), self._staffing.least_delay[rows]
-        if len(rows) < _FEWEST or not (found := explain_amount(attributes.all, attributes.used, sample, seconds)):
+        tried = (explain_amount(attributes.all, attributes.used, sample, each) for each in (seconds, rankdata(seconds)))
+        if len(rows) < _FEWEST or not (found := next(filter(None, tried), None)):
             return None
         division = found.division
         groups = division.groups(Sample(np.arange(self._case[-1] + 1)).values)

@@ -6,8 +6,8 @@ from scipy import fft, ndimage, stats
 from modeler.exchange.logs.discovery.calendars import DAY, SLOT, WEEK
 from modeler.exchange.logs.log import Floats
 
-_UNEVEN, _BY_CHANCE = 0.08, 0.001
-"""Rates differ if they do so by this share of their mean, with at most this chance of being noise."""
+_UNEVEN, _BY_CHANCE = 0.04, 0.001
+"""Dates differ if they do so by this share of their mean, with at most this chance of being noise."""
 _STEPS = (28, 7, 1)
 _PLAIN, _NEIGHBOURS = 9, 15
 """A frequency with this many times the usual power of so many around it is judged by its own."""
@@ -27,7 +27,7 @@ def find_demand(times: Floats, slots: Floats, holidays: tuple[int, ...], dispers
     counts, is_open = np.bincount((times // DAY - days[0]).astype(np.int64)), expected > 0
     rows = (np.arange(len(days)) // step for step in _STEPS)
     sums = ([np.bincount(row, each) / dispersion for each in (counts, expected)] for row in rows)
-    if not any(rate_variance(seen, usual) for seen, usual in sums):
+    if not any(rate_variance(seen, usual, _UNEVEN) for seen, usual in sums):
         return None
     factors, deviation = np.ones(len(days)), np.sqrt(expected[is_open])
     factors[is_open] = np.maximum(1 + _without_noise((counts - expected)[is_open] / deviation) / deviation, 0)
@@ -44,9 +44,9 @@ def _without_noise(values: Floats) -> Floats:
     return np.asarray(fft.idct(spectrum * np.sqrt(1 - 1 / power), norm="ortho"))
 
 
-def rate_variance(counts: np.ndarray, expected: Floats) -> float:
-    """The variance of the ratios of Poisson counts to what was expected, beyond chance. It is 0 if that is slight."""
+def rate_variance(counts: np.ndarray, expected: Floats, least: float) -> float:
+    """The variance of the ratios of Poisson counts to what was expected, beyond chance, or 0 under `least` squared."""
     has = expected > 0
     misfit, freedom = ((counts[has] - expected[has]) ** 2 / expected[has]).sum(), has.sum() - 1
     variance = float((misfit - freedom) / max(expected.sum(), 1))
-    return variance if freedom > 0 and stats.chi2.sf(misfit, freedom) < _BY_CHANCE and variance > _UNEVEN**2 else 0
+    return variance if freedom > 0 and stats.chi2.sf(misfit, freedom) < _BY_CHANCE and variance > least**2 else 0

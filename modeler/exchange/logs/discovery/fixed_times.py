@@ -28,7 +28,7 @@ def find_fixed_times(log: Log, ready: Floats, pools: list[Pool]) -> dict[int, Ca
         start, its_pools = log.start[rows], [each.rows for each in pools if activity in log.activity[each.rows]]
         if len(rows) < _FEWEST or np.ptp(start) < _FEWEST_WEEKS * WEEK or share(start > ready[rows]) < 1 - _SELDOM:
             continue
-        hours = (moments := _moments(start)) or find_calendar(start)
+        hours = (moments := find_moments(start)) or find_calendar(start)
         others = np.concatenate([rows[:0], *(each[log.activity[each] != activity] for each in its_pools)])
         is_pools_own = share(hours.contains(log.start[others])) > _SELDOM if len(others) else its_pools and not moments
         if not is_pools_own and share(hours.contains(ready[rows])) <= _SELDOM and _is_regular(hours, start):
@@ -36,12 +36,13 @@ def find_fixed_times(log: Log, ready: Floats, pools: list[Pool]) -> dict[int, Ca
     return found
 
 
-def _moments(times: Floats) -> Calendar | None:
+def find_moments(times: Floats) -> Calendar | None:
     """The few slots of the week that have nearly all of the times, each in most weeks."""
     slots, weeks = slot_of(times), (times // WEEK).astype(np.int64)
     used = np.bincount(np.unique(weeks * SLOTS_PER_WEEK + slots) % SLOTS_PER_WEEK, minlength=SLOTS_PER_WEEK)
     is_open = used > _MOST_WEEKS * np.maximum(times_covered(times.min(), times.max()), 1)
-    is_plain = share(is_open[slots]) >= _NEARLY_ALL and share(is_open) <= _FEW_SLOTS
+    is_open |= np.tile(is_open.reshape(7, -1).any(axis=0), 7) & (used > 1)  # A quiet day has the same times.
+    is_plain = share(is_open[slots]) >= _NEARLY_ALL and share(is_open) <= _FEW_SLOTS and np.ptp(weeks) >= _FEWEST_WEEKS
     return Calendar(is_open.tobytes()) if is_plain else None
 
 

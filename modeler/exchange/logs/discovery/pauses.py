@@ -10,7 +10,7 @@ from modeler.exchange.logs.discovery.queue_replay import Basis, fit_stops
 from modeler.exchange.logs.log import Flags, Floats
 
 _FEWEST = 20
-_NEGLIGIBLE = 0.005
+_NEGLIGIBLE, _SLIGHT = 0.005, 0.01
 
 
 class Pauses(NamedTuple):
@@ -42,8 +42,8 @@ def wrap_up_after(jobs: Jobs, may_queue: Flags, tolerance: float) -> tuple[Pause
     return Pauses(gaps[is_short & (gaps > 0)], None), found
 
 
-def find_absences(jobs: Jobs, state: Occupancy, freed: Floats, tolerance: float, is_prompt: Flags) -> Pauses | None:
-    """The times for which a unit that had just been `freed` left work waiting, if that work was there to be done.
+def find_absences(jobs: Jobs, state: Occupancy, tolerance: float, is_prompt: Flags) -> Pauses | None:
+    """The times for which a unit that had just been freed left work waiting, if that work was there to be done.
 
     Work was if it `is_prompt`. Where none is known to be, all was if other work did not walk in past it, and if work
     that finds nothing ahead of it mostly starts at once.
@@ -61,10 +61,10 @@ def find_absences(jobs: Jobs, state: Occupancy, freed: Floats, tolerance: float,
     lengths = np.add.reduceat(idle * is_lost * spans, firsts)
     is_real, work = lost > tolerance, jobs.end - jobs.start
     walked_past = (at_once & is_lost[before]).sum() * (not is_prompt.any())
-    seconds = lengths[is_real & np.isin(times[firsts], freed)]
+    seconds = lengths[is_real & np.isin(times[firsts], jobs.end + tolerance)]
     if len(seconds) < _FEWEST or walked_past > 0.1 * is_real.sum() or lost.sum() < _NEGLIGIBLE * work.sum():
         return None
     had_queue = waiting[np.maximum(np.searchsorted(times, jobs.end) - 1, 0)] > 0
     is_timed = is_prompt | ~is_prompt.any()
     fit = fit_stops(jobs, state, is_timed, seconds + tolerance, work[had_queue].sum() / len(seconds), tolerance)
-    return Pauses(seconds + tolerance, *fit) if fit else None
+    return Pauses(seconds + tolerance, *fit) if fit and seconds.mean() > _SLIGHT * fit[0] else None

@@ -15,7 +15,7 @@ from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.discovery.pools import Pool
 from modeler.exchange.logs.discovery.preemption import Preemption, find_preemption
 from modeler.exchange.logs.discovery.priorities import Order, Waiting, find_order
-from modeler.exchange.logs.discovery.promptness import find_prompt, may_queue
+from modeler.exchange.logs.discovery.promptness import find_promptness
 from modeler.exchange.logs.discovery.queue_entries import EntryBounds, find_entry_bounds
 from modeler.exchange.logs.discovery.rosters import find_roster
 from modeler.exchange.logs.discovery.shifts import Hours, find_hours, working_seconds
@@ -62,6 +62,8 @@ class StaffedPool:
     """The seconds of work in each."""
     left_for_later: Floats
     """The seconds for which each lay with a member who was off while others worked."""
+    is_prompt: Flags
+    """Whether each is known to have had no outside delay."""
     hours: Hours
     capacity: Capacity
     changeovers: Changeovers | None
@@ -105,9 +107,11 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
         jobs = jobs.begun_sooner(changeovers.times.seconds)
     levels = preemption.job_levels if preemption else None
     may_pass = np.isin(activity, [*kept.after, *same_person]) | (levels > 0 if levels is not None else False)
-    is_prompt = find_prompt(jobs, since, logged.edge[rows], may_pass, tolerance) & logged.has_one_pool[rows] & is_named
-    units = find_units(jobs, tolerance, is_named, levels, roster, may_queue(jobs, since, logged.edge[rows], tolerance))
-    capacity = find_capacity(jobs, since, units, is_prompt, levels, tolerance)
+    classes = [each.codes[case] for each in attributes.all if each.categories] + [person] * bool(same_person)
+    is_prompt, may_queue = find_promptness(jobs, since, logged.edge[rows], classes, may_pass, tolerance)
+    is_prompt &= logged.has_one_pool[rows] & is_named
+    units = find_units(jobs, tolerance, is_named, levels, roster, may_queue)
+    capacity = find_capacity(jobs, since, units, is_prompt & ~may_pass, levels, tolerance)
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention
     queued = np.flatnonzero(~np.isin(activity, list(kept.after)))
@@ -116,7 +120,7 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
         order = find_order(Waiting(since, start, activity, case, changeovers, queued), attributes)
         has_delays = share(capacity.full_since > jobs.enabled + tolerance) > _DELAYED
         order = None if order and order.rule == "lifo" and has_delays else order  # Later work passes delayed work too.
-    if capacity.is_limit and not (capacity.has_absences or preemption) and (order is None or order.rule == "fifo"):
+    if capacity.is_limit and not (capacity.absences or preemption) and (order is None or order.rule == "fifo"):
         queued = queued[~np.isin(activity[queued], same_person)]
         in_queue = jobs.only(queued), since[queued], activity[queued]
         bounds = find_entry_bounds(*in_queue, capacity.occupancy, order, tolerance)
@@ -129,6 +133,7 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
         jobs,
         work,
         left,
+        is_prompt,
         hours,
         capacity,
         changeovers,

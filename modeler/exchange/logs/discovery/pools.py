@@ -143,10 +143,14 @@ def _needs(units: Floats, breadth: Indexes) -> list[Need]:
 
 
 def _name(members: list[str], activity: str, stems: Counter[str]) -> str:
-    """Names a pool after its members without their numbers or letters, or else after its main activity."""
+    """Names a pool after its members without their numbers or letters, their first word, or else its main activity."""
     stem = _stem(members[0])
     if len(stem) > 1 and stems[stem] == len(members) and all(_stem(member) == stem for member in members):
         return stem
+    word = members[0].split(" ")[0]
+    sharing = sum(count for each, count in stems.items() if each.split(" ")[0] == word)
+    if len(word) > 2 and 1 < sharing == len(members) and all(each.split(" ")[0] == word for each in members):
+        return word
     return members[0] if len(members) == 1 and not members[0].isdecimal() else f"{activity} pool"
 
 

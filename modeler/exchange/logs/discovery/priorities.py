@@ -14,7 +14,7 @@ from modeler.expressions.parser import format_name
 _RIVALS = (1, 2, 3, 5, 8, 13, 21)
 """Each piece of work is compared with those that started so many places after it."""
 _MOST_JOBS, _FEWEST_PASSES = 20_000, 15
-_OUT_OF_TURN, _EXPLAINED = 0.03, 0.6
+_OUT_OF_TURN, _EXPLAINED, _NEARLY_ALL = 0.03, 0.6, 0.9
 
 
 class Order(NamedTuple):
@@ -61,7 +61,7 @@ def find_order(work: Waiting, attributes: Attributes) -> Order | None:
     for found, of_first, of_second in _rival_keys(work, attributes, first, second):
         wrong = np.where(of_first == of_second, passed, of_first < of_second)
         explained = (1 - wrong.sum() / passed.sum()) * (PREFERENCE if found.attribute in attributes.used else 1)
-        if explained > most:
+        if explained > (max(most, _NEARLY_ALL) if found.rule == "lifo" else most):  # Delays alone look somewhat so.
             best, most = found, explained + 0.01
     if best and best.attribute:
         attributes.use(best.attribute)

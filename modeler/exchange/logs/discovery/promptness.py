@@ -1,5 +1,8 @@
 """Finds work that waits only because nobody is available, although the log shows idle units."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, run_starts, share
@@ -7,37 +10,64 @@ from modeler.exchange.logs.discovery.calendars import HOUR, INSTANT
 from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
-_FEWEST_EXPECTED, _RARE, _SOME = 30, 0.03, 0.03
-_IN_TURN, _VARIED = 0.9, 0.3
+_FEWEST_EXPECTED, _RARE, _SELDOM, _SOME = 30, 0.03, 0.06, 0.03
+_MOST_JOBS, _SHORT = 5000, 0.1
 _LATEST = HOUR / 2
 
 
-def find_prompt(jobs: Jobs, ready: Floats, edge: Indexes, may_pass: Flags, tolerance: float) -> Flags:
-    """Marks the jobs of the edges that have no outside delay. `ready` is `jobs.enabled` by the clock.
+class Promptness(NamedTuple):
+    """For each of a pool's jobs: what the waits on its edge of the process graph show."""
 
-    Work that starts as it comes shows that a unit was really free. That goes on as usual during an outside delay, and
-    never while work queues, whatever the queue's order. Work that `may_pass` a queue, as by preempting, shows nothing.
+    is_prompt: Flags
+    """That it has no outside delay."""
+    may_queue: Flags
+    """That it may have none."""
+
+
+def find_promptness(
+    jobs: Jobs, ready: Floats, edge: Indexes, classes: Sequence[Indexes], may_pass: Flags, tolerance: float
+) -> Promptness:
+    """`ready` is `jobs.enabled` by the clock. Each of `classes` is a way to sort the jobs that the queue may favour.
+
+    An edge has no delay if some of its work hardly waits, and either it is served in turn within its class, or no work
+    walks in past it. Work that `may_pass` a queue, as by preempting, shows nothing by walking in.
     """
-    is_at_once = jobs.clock_start - ready <= tolerance
-    walk_ins = np.sort(jobs.start[is_at_once & ~may_pass & (jobs.since_last_end() > tolerance)])
+    waits, is_open = jobs.clock_start - ready, jobs.calendar.contains(ready)
+    passed, expected = _walk_ins(jobs, (waits <= tolerance) & ~may_pass, tolerance)
+    found = Promptness(*np.zeros((2, len(edge)), bool))
+    for at in members_by_key(edge).values():
+        starts_at_once = share(waits[at] <= tolerance) >= _SOME
+        is_never_passed = (usual := expected[at].sum()) >= _FEWEST_EXPECTED and passed[at].sum() <= _RARE * usual
+        shortest = percentile(waits[at[is_open[at]]], 100 * _SOME)
+        hardly_waits = shortest <= max(_SHORT * (jobs.start - jobs.enabled)[at].mean(), tolerance)
+        is_prompt = (starts_at_once and is_never_passed and not may_pass[at].any()) or (
+            hardly_waits and _is_in_turn(jobs, at[np.argsort(ready[at], kind="stable")[:_MOST_JOBS]], ready, classes)
+        )
+        found.is_prompt[at], found.may_queue[at] = is_prompt, is_prompt or starts_at_once
+    return found
+
+
+def _walk_ins(jobs: Jobs, is_at_once: Flags, tolerance: float) -> tuple[Indexes, Floats]:
+    """For each job: how many started as they came while it waited, and how many do so in any such time.
+
+    That goes on as usual during an outside delay, and never while work queues, whatever the queue's order.
+    """
+    walk_ins = np.sort(jobs.start[is_at_once & (jobs.since_last_end() > tolerance)])
     since, until = jobs.enabled + tolerance, np.maximum(jobs.start - tolerance, jobs.enabled + tolerance)
     passed = walk_ins.searchsorted(until) - walk_ins.searchsorted(since)
-    expected = (until - since) * len(walk_ins) / max(np.ptp(jobs.start), 1)
-    is_prompt = np.zeros(len(edge), bool)
-    for at in members_by_key(edge).values():
-        is_plain = expected[at].sum() >= _FEWEST_EXPECTED and passed[at].sum() <= _RARE * expected[at].sum()
-        is_prompt[at] = is_plain and share(is_at_once[at]) >= _SOME
-    return is_prompt & ~may_pass
+    return passed, (until - since) * len(walk_ins) / max(np.ptp(jobs.start), 1)
 
 
-def may_queue(jobs: Jobs, ready: Floats, edge: Indexes, tolerance: float) -> Flags:
-    """Marks the jobs of the edges whose waits can be queueing: some start at once, or they vary and end in turn."""
-    flags, waits = np.zeros(len(edge), bool), jobs.start - jobs.enabled
-    for at in members_by_key(edge).values():
-        is_in_turn = share(np.diff(jobs.start[at[np.argsort(ready[at], kind="stable")]]) >= -tolerance) > _IN_TURN
-        is_varied = waits[at].std() > _VARIED * waits[at].mean()
-        flags[at] = share(jobs.clock_start[at] - ready[at] <= tolerance) >= _SOME or (is_in_turn and is_varied)
-    return flags
+def _is_in_turn(jobs: Jobs, at: Indexes, ready: Floats, classes: Sequence[Indexes]) -> bool:
+    """Whether these jobs, in the order of `ready`, overtake the one before far less often than at random waits."""
+    shuffled = jobs.enabled[at] + np.random.default_rng(0).permutation((jobs.start - jobs.enabled)[at])
+    for kinds in (np.zeros(len(at), np.int64), *(each[at] for each in classes)):
+        order = np.argsort(kinds, kind="stable")
+        follows = (np.diff(kinds[order]) == 0) & (np.diff(ready[at[order]]) > 0)
+        seen, by_chance = ((follows & (np.diff(each[order]) < -INSTANT)).sum() for each in (jobs.start[at], shuffled))
+        if by_chance >= _FEWEST_EXPECTED and seen <= _SELDOM * by_chance:
+            return True
+    return False
 
 
 def late_start(jobs: Jobs, ready: Floats) -> float:

@@ -5,10 +5,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import share
+from modeler.exchange.logs.discovery.arrays import run_starts, share
 from modeler.exchange.logs.discovery.calendars import (
     ALWAYS,
-    DAY,
     HOUR,
     INSTANT,
     SLOT,
@@ -19,8 +18,9 @@ from modeler.exchange.logs.discovery.calendars import (
 )
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
-_NIGHT = 4 * HOUR
+NIGHT = 4 * HOUR
 """The shortest closed time that is more than a break."""
+_HARDLY_ANY = 0.003
 
 
 class Hours(NamedTuple):
@@ -38,9 +38,9 @@ def calendar_of_work(start: Floats, end: Floats, continues: Flags) -> Calendar:
     calendar = find_calendar(start[~continues])
     if not _pauses(calendar, start, end):
         return calendar
-    may_be_closing = (start.round(3) % SLOT == 0) & (end - start > _NIGHT)
+    may_be_closing = (start.round(3) % SLOT == 0) & (end - start > NIGHT)
     may_be_opening = (end.round(3) % SLOT == 0) & (
-        (end - start > _NIGHT) | ~calendar.contains(end - INSTANT) & calendar.contains(end)
+        (end - start > NIGHT) | ~calendar.contains(end - INSTANT) & calendar.contains(end)
     )
     calendar = find_calendar(np.append(start[~may_be_closing], end[(end > start) & ~may_be_opening] - INSTANT))
     starts = start[may_be_closing]
@@ -55,7 +55,7 @@ def find_hours(log: Log, rows: Indexes, enabled: Floats, common: Calendar) -> Ho
     It keeps those of the common holidays on which it starts nothing.
     """
     start, end = log.start[rows], log.end[rows]
-    closed_days = tuple(np.setdiff1d(common.holidays, start // DAY).astype(int).tolist())
+    closed_days = common.holidays_without(start)
     own = replace(calendar_of_work(start, end, log.continues[rows]), holidays=closed_days)
     common = replace(common, holidays=closed_days)
     until = end if (pauses := _pauses(own, start, end)) else start
@@ -63,14 +63,26 @@ def find_hours(log: Log, rows: Indexes, enabled: Floats, common: Calendar) -> Ho
     kept_waiting &= own.contains(start)
     paused = pauses and not _pauses(common, start, end)
     works_outside = share(~common.contains(start)) > 0.05 + share(~own.contains(start))
-    calendar = own if works_outside or paused or kept_waiting.sum() > max(2, 0.003 * len(start)) else common
+    calendar = own if works_outside or paused or kept_waiting.sum() > max(2, _HARDLY_ANY * len(start)) else common
     if calendar.is_open.all():
         return Hours()
-    left_overnight = (calendar.closed_between(enabled, end) >= _NIGHT) & calendar.contains(end - INSTANT)
+    left_overnight = (calendar.closed_between(enabled, end) >= NIGHT) & calendar.contains(end - INSTANT)
     started_late = ~calendar.contains(start) & (start > enabled)
     if 10 * left_overnight.sum() <= max(started_late.sum(), 0.01 * len(start)):
+        calendar = _without_lulls(calendar, enabled, start)
         return Hours(_without_overtime(calendar, start, find_calendar(log.arrivals)), "stay")
     return Hours(calendar, "suspend" if _pauses(calendar, start, end) else "finish")
+
+
+def _without_lulls(calendar: Calendar, enabled: Floats, start: Floats) -> Calendar:
+    """Opens the gaps within a day, if hardly any work waited for one to end."""
+    stretch = run_starts(calendar.is_open.astype(np.int64)).cumsum()
+    is_gap = (
+        ~calendar.is_open & (np.bincount(stretch)[stretch] * SLOT < NIGHT) & (stretch > 1) & (stretch < stretch[-1])
+    )
+    filled = replace(calendar, slots=(calendar.is_open | is_gap).tobytes())
+    waited = calendar.closed_between(enabled, start) - filled.closed_between(enabled, start)
+    return calendar if share(calendar.contains(start) & (waited > HOUR / 4)) > _HARDLY_ANY else filled
 
 
 def _without_overtime(calendar: Calendar, start: Floats, arriving: Calendar) -> Calendar:
@@ -89,7 +101,7 @@ def _without_overtime(calendar: Calendar, start: Floats, arriving: Calendar) -> 
 def working_seconds(hours: Hours, start: Floats, end: Floats) -> Floats:
     """The length of each piece of work without the closed time in which it was paused."""
     closed = hours.calendar.closed_between(start, end)
-    is_paused: Flags = closed > max(_NIGHT, 3 * float(np.median(end - start)))
+    is_paused: Flags = closed > max(NIGHT, 3 * float(np.median(end - start)))
     if hours.at_shift_end == "suspend":
         is_paused |= hours.calendar.contains(end - INSTANT)
     return np.maximum(end - start - closed * is_paused, 0)

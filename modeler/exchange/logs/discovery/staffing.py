@@ -112,7 +112,7 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
         if staffed.capacity.is_limit and not staffed.preemption:
             staffing.kept.update(kept.after)
             staffing.holds |= dict.fromkeys(set(kept.after).union(*kept.after.values()), number)
-        if (staffed.capacity.units == len(pool.members)).all():
+        if staffed.capacity.units.max() == len(pool.members):
             staffing.same_person |= same_person
         np.minimum.at(staffing.work, staffed.rows, staffed.work)
         entries.narrow(staffed, logged, staffing)
@@ -147,13 +147,13 @@ class _EntryTimes(NamedTuple):
         activity, work = logged.log.activity[rows], jobs.end - jobs.start
         self.latest[rows] = np.minimum(self.latest[rows], jobs.clock_start)
         full_since, full_for = (capacity.full_since if staffed.is_resource else jobs.start).copy(), np.zeros(len(rows))
-        if capacity.is_limit and not (capacity.has_absences or staffed.entry_bounds):
+        if capacity.is_limit and not (capacity.absences or staffed.entry_bounds):
             full_for = capacity.occupancy.full_for(jobs.start, work)
         keeps_to_one = np.isin(activity, list(staffing.same_person))
         for at in members_by_key(jobs.person).values() if keeps_to_one.any() else ():
             own, at = occupancy(jobs.only(at), jobs.end[at] + staffed.tolerance, _ONE_UNIT), at[keeps_to_one[at]]
             full_since[at], full_for[at] = own.full_since(jobs.start[at]), own.full_for(jobs.start[at], work[at])
-        earliest = jobs.calendar.clock(full_since - 1e-3, "left")
+        earliest = jobs.calendar.clock(np.where(staffed.is_prompt, jobs.enabled, full_since) - 1e-3, "left")
         if bounds := staffed.entry_bounds:
             at = np.flatnonzero(np.isin(activity, list(bounds.delayed)))
             earliest[at] = np.maximum(earliest, bounds.earliest(jobs.clock_start))[at]

@@ -96,7 +96,8 @@ def _limit(jobs: Jobs, busy: Indexes, is_handover: Flags, least_share: float) ->
             if len(seen := busy[rows[is_handover[rows]]]) >= _FEWEST:
                 units[at] = _commonest(seen)
             else:
-                units[at] = max(units[at], percentile(busy[rows], 90))
+                # Work that runs on past a shift's end is no reason to change what the same hour has on other days.
+                units[at] = max(units[at], percentile(busy[rows], 50 if best is not None and np.ptp(best) else 90))
         units = np.resize(units, _HOURS_PER_WEEK)
         explained = share((busy == units[hour])[is_handover])
         if explained > best_share and share(busy > units[hour]) <= 0.25:

@@ -24,9 +24,7 @@ class TimeComparison:
 
     def __init__(self, logged: Measures, simulated: Measures, unit: float) -> None:
         self._logged, self._simulated, self._unit = logged, simulated, unit
-        count = len(simulated.cycle_times)
-        edges = np.linspace(0, count, min(_PARTS, count) + 1).astype(int).tolist()
-        self._parts = [simulated.part(first, last) for first, last in pairwise(edges)]
+        self._parts = _parts(logged), _parts(simulated)
         self._whole = float(logged.cycle_times.mean() or simulated.cycle_times.mean() or unit) / unit
 
     def cycle_times(self) -> Iterator[Compared]:
@@ -88,12 +86,25 @@ class TimeComparison:
     def _both(self, statistics: Callable[[Measures], Floats]) -> tuple[Floats, Floats, Floats]:
         """The log's values, the model's, and how far apart chance may set them if the model is true.
 
-        That comes from the differences between successive parts of the runs, which a trend does not inflate.
+        That comes from the differences between successive parts of the runs, which a trend does not inflate. If the log
+        varies less than the runs do, the geometric mean of both counts, so that an erratic model is not excused.
         """
-        parts = np.array([statistics(part) for part in self._parts])
-        steps = np.diff(parts, axis=0)
-        counts = np.maximum(np.isfinite(steps).sum(axis=0), 1)
-        deviation = np.sqrt(np.nansum(steps**2, axis=0) / counts / 2)
-        ratio = len(self._simulated.cycle_times) / len(self._logged.cycle_times)
-        chance = stdtrit(np.maximum(counts, 4), 0.995) * deviation * np.sqrt((ratio + 1) / len(parts))
+        (in_log, _), (in_runs, counts) = (_variance([statistics(part) for part in each]) for each in self._parts)
+        in_one_run = in_runs * len(self._simulated.cycle_times) / len(self._logged.cycle_times)
+        if len(self._logged.cycle_times) >= _PARTS * _FEWEST_IN_CLASS:
+            in_one_run = np.minimum(in_one_run, np.sqrt(in_one_run * in_log))
+        chance = stdtrit(np.maximum(counts, 4), 0.995) * np.sqrt(in_one_run + in_runs)
         return statistics(self._logged), statistics(self._simulated), chance
+
+
+def _parts(measures: Measures) -> list[Measures]:
+    count = len(measures.cycle_times)
+    edges = np.linspace(0, count, min(_PARTS, count) + 1).astype(int).tolist()
+    return [measures.part(first, last) for first, last in pairwise(edges)]
+
+
+def _variance(parts: list[Floats]) -> tuple[Floats, Indexes]:
+    """That of each statistic of a whole, from its values in the parts, and the degrees of freedom."""
+    steps = np.diff(parts, axis=0)
+    counts = np.maximum(np.isfinite(steps).sum(axis=0), 1)
+    return np.nansum(steps**2, axis=0) / counts / 2 / len(parts), counts

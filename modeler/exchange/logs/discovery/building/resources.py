@@ -3,6 +3,7 @@
 from msgspec.structs import replace
 
 from modeler.exchange.logs.discovery.building.context import Context
+from modeler.exchange.logs.discovery.building.overtime import stay_while
 from modeler.exchange.logs.discovery.pauses import Pauses
 from modeler.exchange.logs.discovery.pool_behaviour import StaffedPool
 from modeler.exchange.logs.discovery.rosters import Leave
@@ -61,17 +62,7 @@ class Resources:
         elif capacity.attention.mean() < _UNDIVIDED and not staffed.preemption:
             text = "its members have several things in hand. The model does one at a time, in its share of the time."
             context.assume("Resource", name, text)
-        if pauses := capacity.pauses:
-            length = format_duration(Model(time_unit="seconds"), float(pauses.seconds.mean()))
-            why = "since the log has it idle for so long while work waits"
-            text = (
-                f"a unit is away for about {length} now and then, {why}. That is a stop, as for other duties, and"
-                " not in its utilization."
-            )
-            if pauses.every is None:
-                text = f"a unit wraps up for about {length} after each piece of work, {why}. That counts as busy time."
-            context.assume("Resource", name, text)
-        stops = [self._stop(name, capacity.pauses)] if capacity.pauses else []
+        stops = [self._stop(name, each) for each in (capacity.wrap_up, capacity.absences) if each]
         stops += [self._leave(name, capacity.leave)] if capacity.leave else []
         schedule = context.schedules.name_of(calendar, name, capacity.units.clip(units) - units)
         return Resource(
@@ -81,14 +72,21 @@ class Resources:
             queue=staffed.order.rule if staffed.order else "fifo",
             schedule=schedule,
             at_shift_end=staffed.hours.at_shift_end if schedule else "suspend",
+            stay_while=stay_while(context, staffed) if schedule else None,
             failures=tuple(stops),
         )
 
     def _stop(self, name: str, pauses: Pauses) -> Failure:
         distributions = self._context.distributions
         length = distributions.time(pauses.seconds, f"{name} stop").expression
+        mean = format_duration(Model(time_unit="seconds"), float(pauses.seconds.mean()))
+        why = "since the log has it idle for so long while work waits"
         if pauses.every is None:
+            text = f"a unit wraps up for about {mean} after each piece of work, {why}. That counts as busy time."
+            self._context.assume("Resource", name, text)
             return Failure(every=1, basis="count", repair=length, wrap_up=True, in_progress="finish")
+        text = f"a unit is away for about {mean} now and then, as for breaks or other duties, {why}."
+        self._context.assume("Resource", name, f"{text} That is a stop, and not in its utilization.")
         return Failure(
             every=distributions.spelt("exponential({})", pauses.every),
             repair=length,
