@@ -97,3 +97,12 @@ def test_a_class_that_the_model_gets_wrong_is_named(tmp_path):
     assert wording.unmatched(tickets("fifo", "colour").validate(log)) == [
         'The log\'s cycle times differ by "tier". The model has no such label.'
     ]
+
+
+def test_a_median_that_lies_in_a_gap_is_explained(tmp_path):
+    def orders(late):
+        return study([source(10, 3000), activity("Ship", f"uniform(50, 70) + 1000 * chance({late})")])
+
+    log = write_log(orders(0.48), tmp_path / "orders.csv")
+    medians = [each.validate(log).of("cycle time")[1] for each in (orders(0.52), orders(0.9))]
+    assert [(each.verdict != "close", each.is_in_gap) for each in medians] == [(True, True), (True, False)]

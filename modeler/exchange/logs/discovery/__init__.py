@@ -10,6 +10,7 @@ from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.building.context import Findings
 from modeler.exchange.logs.discovery.building.model import build_model
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar, with_holidays
+from modeler.exchange.logs.discovery.delay_bounds import find_delay_bounds
 from modeler.exchange.logs.discovery.giving_up import add_timeouts
 from modeler.exchange.logs.discovery.graph import Routes
 from modeler.exchange.logs.discovery.routes import find_routes
@@ -56,7 +57,8 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
     attributes.count_visits(log, sorted(set(np.unique(log.activity).tolist()).difference(*routes.sections.values())))
     progress(0.4)
     staffing = find_staffing(log, routes, common, attributes, part_of(progress, 0.4, 0.7))
-    add_timeouts(log, routes, staffing)
+    bounds = find_delay_bounds(log, routes.ready, staffing)
+    add_timeouts(log, routes, staffing, bounds)
     remarks = [
         *log.remarks,
         *left_out,
@@ -65,7 +67,7 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
         *_on_first_waits(log),
     ]
     arrivals = log.arrivals[~is_late | is_late.all()]
-    findings = Findings(log, routes, staffing, attributes, common, arrivals)
+    findings = Findings(log, routes, staffing, bounds, attributes, common, arrivals)
     imported = build_model(findings, remarks, LIMITS, part_of(progress, 0.7, 1))
     progress(1)
     return imported

@@ -12,6 +12,8 @@ from modeler.exchange.logs.discovery.rosters import Leave
 from modeler.exchange.logs.discovery.units import Units
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
+_MUCH = 0.2
+
 
 @dataclass(frozen=True)
 class Capacity:
@@ -26,6 +28,8 @@ class Capacity:
     """Where units are away now and then, so that one which seems idle may not be."""
     leave: Leave | None
     occupancy: Occupancy
+    is_prompt: Flags
+    """For each job: whether it is known to have had no outside delay."""
     full_since: Floats
     """For each job: since when, up to its start, no unit had been free."""
     attention: Floats
@@ -48,7 +52,10 @@ def find_capacity(
     absences = find_absences(jobs._replace(end=units.freed), state, tolerance, is_prompt) if may_be_away else None
     opens = calendar.working(calendar.openings(jobs.clock_start.min(), jobs.clock_start.max()))
     begun = opens + late_start(jobs, ready)
-    state = state.full_during(np.append(jobs.enabled[is_prompt], opens), np.append(jobs.start[is_prompt], begun))
+    state = state.full_during(opens, begun)
+    if not absences and state.idle_share(jobs.enabled[is_prompt], jobs.start[is_prompt]) > _MUCH:
+        is_prompt = np.zeros(len(is_prompt), bool)  # No stop accounts for those waits, so they stay as delays.
+    state = state.full_during(jobs.enabled[is_prompt], jobs.start[is_prompt])
     full_since = jobs.enabled if absences and not is_prompt.any() else state.full_since(jobs.start)
     shares = own_attention(jobs) if units.multitask else attention(jobs, int(units.counts.max()), levels)
     return Capacity(
@@ -58,6 +65,7 @@ def find_capacity(
         absences,
         roster.leave if roster else None,
         state,
+        is_prompt,
         full_since,
         shares,
         units.multitask and takes_up_new_work(jobs, shares),

@@ -8,6 +8,7 @@ from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar
 from modeler.exchange.logs.discovery.censoring import drawn_within, uncensored, with_tail
 from modeler.exchange.logs.discovery.decision_trees import explain_amount
+from modeler.exchange.logs.discovery.delay_bounds import DelayBounds
 from modeler.exchange.logs.discovery.divisions import Division, Sample
 from modeler.exchange.logs.discovery.graph import Edge, Node, Routes
 from modeler.exchange.logs.discovery.staffing import Staffing
@@ -20,8 +21,8 @@ _SHARED = 0.75
 class Delays:
     """The outside delays on the edges of the process graph."""
 
-    def __init__(self, routes: Routes, staffing: Staffing, case: Indexes) -> None:
-        self._routes, self._staffing, self._case = routes, staffing, case
+    def __init__(self, routes: Routes, staffing: Staffing, bounds: DelayBounds, case: Indexes) -> None:
+        self._routes, self._staffing, self._bounds, self._case = routes, staffing, bounds, case
         self._shared = np.zeros(len(case))
         """For the first work of each parallel branch: the delay that came before the split."""
         for split in {source for source, _ in routes.steps if source.kind == "split"}:
@@ -30,7 +31,7 @@ class Delays:
     def by_group(self, edge: Edge, attributes: Attributes) -> tuple[Division, dict[int, Floats]] | None:
         """A sample for each group of cases, if an attribute explains the delay on an edge, or else its rank."""
         rows = self._routes.steps[edge].rows
-        sample, seconds = Sample(self._case[rows]), self._staffing.least_delay[rows]
+        sample, seconds = Sample(self._case[rows]), self._bounds.least[rows]
         tried = (explain_amount(attributes.all, attributes.used, sample, each) for each in (seconds, rankdata(seconds)))
         if len(rows) < _FEWEST or not (found := next(filter(None, tried), None)):
             return None
@@ -55,11 +56,11 @@ class Delays:
             rows, cut = rows[cases[self._case[rows]]], cut[cases[cut[:, 2].astype(np.int64)]]
         kept = min(1, _MOST_WAITS / max(len(rows) + len(cut), 1))
         rows, cut = rows[evenly(len(rows), round(kept * len(rows)))], cut[evenly(len(cut), round(kept * len(cut)))]
-        bounds = self._staffing.least_delay, self._staffing.most_delay
+        bounds = self._bounds.least, self._bounds.most
         least, most = (np.maximum(each[rows] - self._shared[rows], 0) for each in bounds)
         if target.kind == "split":
             least = most = self._shared[rows]
-        unbiased = most + self._staffing.still_full[rows] * (target.kind != "split")
+        unbiased = most + self._bounds.still_full[rows] * (target.kind != "split")
         if len(cut) and (firsts := [edge[1] for edge in self._first_edges(target)] or [target])[0].kind == "activity":
             last_free = np.max([self._staffing.last_free(each.number, cut[:, 1]) for each in firsts], axis=0)
             at_least = np.maximum(last_free - cut[:, 0], 0)
@@ -78,8 +79,8 @@ class Delays:
             return
         rows = np.sort(rows)
         is_first = run_starts(case[rows], self._routes.ready[rows])
-        longest = np.maximum.reduceat(self._staffing.least_delay[rows], np.flatnonzero(is_first))
-        shared = np.minimum(longest, np.minimum.reduceat(self._staffing.most_delay[rows], np.flatnonzero(is_first)))
+        longest = np.maximum.reduceat(self._bounds.least[rows], np.flatnonzero(is_first))
+        shared = np.minimum(longest, np.minimum.reduceat(self._bounds.most[rows], np.flatnonzero(is_first)))
         if shared.sum() > _SHARED * longest.sum():
             self._shared[rows] = shared[is_first.cumsum() - 1]
 

@@ -8,6 +8,7 @@ from scipy import stats
 
 from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, share
 from modeler.exchange.logs.discovery.censoring import THOROUGH, uncensored
+from modeler.exchange.logs.discovery.delay_bounds import DelayBounds
 from modeler.exchange.logs.discovery.graph import END, Node, Routes, Steps, Timeout
 from modeler.exchange.logs.discovery.pool_behaviour import StaffedPool
 from modeler.exchange.logs.discovery.priorities import OLDEST_FIRST, Order
@@ -26,7 +27,7 @@ _JUST_OVER = 0.002
 _UNKNOWN = -1
 
 
-def add_timeouts(log: Log, routes: Routes, staffing: Staffing) -> None:
+def add_timeouts(log: Log, routes: Routes, staffing: Staffing, bounds: DelayBounds) -> None:
     """Where cases go elsewhere than to an activity mostly if it has a queue, sends them there to time out."""
     for queue, pool in _queues(staffing):
         sources = [source for source, target in routes.steps if target == queue]
@@ -34,7 +35,7 @@ def add_timeouts(log: Log, routes: Routes, staffing: Staffing) -> None:
         for target in others:
             forks = [source for source in sources if (source, target) in routes.steps]
             if (target == END or target.kind == "activity") and not _uses(staffing, target, pool):
-                patience = _patience(log, routes, staffing, pool, forks, queue, target)
+                patience = _patience(log, routes, bounds, pool, forks, queue, target)
                 if patience is not None:
                     _reroute(routes, forks, queue, target, patience)
                     break
@@ -59,7 +60,7 @@ def _rows(routes: Routes, sources: list[Node], target: Node) -> Indexes:
 
 
 def _patience(
-    log: Log, routes: Routes, staffing: Staffing, pool: StaffedPool, forks: list[Node], queue: Node, target: Node
+    log: Log, routes: Routes, bounds: DelayBounds, pool: StaffedPool, forks: list[Node], queue: Node, target: Node
 ) -> Floats | None:
     """A sample of how long cases wait, in seconds, if those that go to `target` did so because of the queue.
 
@@ -81,7 +82,7 @@ def _patience(
         return None
     least, most = np.zeros(len(left)), offered_at(pool.order, log.case[left], came)
     if target != END:
-        least, most = staffing.least_delay[left], staffing.most_delay[left]
+        least, most = bounds.least[left], bounds.most[left]
     waits = log.start[served] - routes.ready[served] + _JUST_OVER
     return uncensored(np.append(least, waits), np.append(most, np.full(len(waits), np.inf)), THOROUGH)
 

@@ -87,6 +87,12 @@ class Occupancy(NamedTuple):
         idle = self.idle[before] * (under_way(starts, ends, times) == 0)
         return Occupancy(times, self.on_duty[before], idle, self.waiting[before])
 
+    def idle_share(self, starts: Floats, ends: Floats) -> float:
+        """The share of these stretches of working time in which a unit was idle."""
+        so_far = np.append(0, (np.diff(self.times) * (self.idle[:-1] > 0)).cumsum())
+        idle = np.interp(ends, self.times, so_far) - np.interp(starts, self.times, so_far)
+        return float(idle.sum() / max((ends - starts).sum(), 1))
+
     def next_idle(self) -> Floats:
         """For each of its times: the first from then on at which a unit is free."""
         return np.minimum.accumulate(np.where(self.idle > 0, self.times, self.times[-1])[::-1])[::-1]

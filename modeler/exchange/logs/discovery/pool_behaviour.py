@@ -108,41 +108,43 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
     levels = preemption.job_levels if preemption else None
     may_pass = np.isin(activity, [*kept.after, *same_person]) | (levels > 0 if levels is not None else False)
     classes = [each.codes[case] for each in attributes.all if each.categories] + [person] * bool(same_person)
-    is_prompt, may_queue = find_promptness(jobs, since, logged.edge[rows], classes, may_pass, tolerance)
+    is_prompt, may_queue = find_promptness(jobs, since, logged.edge[rows], case, classes, may_pass, tolerance)
     is_prompt &= logged.has_one_pool[rows] & is_named
     units = find_units(jobs, tolerance, is_named, levels, roster, may_queue)
     capacity = find_capacity(jobs, since, units, is_prompt & ~may_pass, levels, tolerance)
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention
     queued = np.flatnonzero(~np.isin(activity, list(kept.after)))
-    order, bounds, start = None, None, jobs.clock_start
-    if capacity.is_limit:
-        order = find_order(Waiting(since, start, activity, case, changeovers, queued), attributes)
-        has_delays = share(capacity.full_since > jobs.enabled + tolerance) > _DELAYED
-        order = None if order and order.rule == "lifo" and has_delays else order  # Later work passes delayed work too.
+    waiting = Waiting(since, jobs.clock_start, activity, case, changeovers, queued)
+    order = _order(waiting, jobs, capacity, attributes, tolerance) if capacity.is_limit else None
+    bounds = None
     if capacity.is_limit and not (capacity.absences or preemption) and (order is None or order.rule == "fifo"):
-        queued = queued[~np.isin(activity[queued], same_person)]
-        in_queue = jobs.only(queued), since[queued], activity[queued]
-        bounds = find_entry_bounds(*in_queue, capacity.occupancy, order, tolerance)
-        order = bounds.order if bounds else order
+        at = queued[~np.isin(activity[queued], same_person)]
+        bounds = find_entry_bounds(jobs.only(at), since[at], activity[at], capacity.occupancy, order, tolerance)
     is_closed = ~calendar.contains(since)
-    waits_for_opening = share(start[is_closed] > since[is_closed]) > 0.5
     return StaffedPool(
-        pool,
-        rows,
-        jobs,
-        work,
-        left,
-        is_prompt,
-        hours,
-        capacity,
-        changeovers,
-        order,
-        bounds,
-        preemption,
-        waits_for_opening,
-        tolerance,
+        pool=pool,
+        rows=rows,
+        jobs=jobs,
+        work=work,
+        left_for_later=left,
+        is_prompt=capacity.is_prompt | (is_prompt & may_pass),
+        hours=hours,
+        capacity=capacity,
+        changeovers=changeovers,
+        order=bounds.order if bounds else order,
+        entry_bounds=bounds,
+        preemption=preemption,
+        waits_for_opening=share(jobs.clock_start[is_closed] > since[is_closed]) > 0.5,
+        tolerance=tolerance,
     )
+
+
+def _order(waiting: Waiting, jobs: Jobs, capacity: Capacity, attributes: Attributes, tolerance: float) -> Order | None:
+    """Later work also passes delayed work, which is no reason to take the last first."""
+    order = find_order(waiting, attributes)
+    has_delays = share(capacity.full_since > jobs.enabled + tolerance) > _DELAYED
+    return None if order and order.rule == "lifo" and has_delays else order
 
 
 def _others_free(pool: Pool, logged: LoggedWork, rows: Indexes) -> Floats:

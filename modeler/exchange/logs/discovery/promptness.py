@@ -25,12 +25,18 @@ class Promptness(NamedTuple):
 
 
 def find_promptness(
-    jobs: Jobs, ready: Floats, edge: Indexes, classes: Sequence[Indexes], may_pass: Flags, tolerance: float
+    jobs: Jobs,
+    ready: Floats,
+    edge: Indexes,
+    case: Indexes,
+    classes: Sequence[Indexes],
+    may_pass: Flags,
+    tolerance: float,
 ) -> Promptness:
     """`ready` is `jobs.enabled` by the clock. Each of `classes` is a way to sort the jobs that the queue may favour.
 
-    An edge has no delay if some of its work hardly waits, and either it is served in turn within its class, or no work
-    walks in past it. Work that `may_pass` a queue, as by preempting, shows nothing by walking in.
+    An edge has no delay if some of its work hardly waits, and either it is served in turn or oldest case first within
+    its class, or no work walks in past it. Work that `may_pass` a queue, as by preempting, shows nothing by walking in.
     """
     waits, is_open = jobs.clock_start - ready, jobs.calendar.contains(ready)
     passed, expected = _walk_ins(jobs, (waits <= tolerance) & ~may_pass, tolerance)
@@ -40,9 +46,8 @@ def find_promptness(
         is_never_passed = (usual := expected[at].sum()) >= _FEWEST_EXPECTED and passed[at].sum() <= _RARE * usual
         shortest = percentile(waits[at[is_open[at]]], 100 * _SOME)
         hardly_waits = shortest <= max(_SHORT * (jobs.start - jobs.enabled)[at].mean(), tolerance)
-        is_prompt = (starts_at_once and is_never_passed and not may_pass[at].any()) or (
-            hardly_waits and _is_in_turn(jobs, at[np.argsort(ready[at], kind="stable")[:_MOST_JOBS]], ready, classes)
-        )
+        is_in_turn = hardly_waits and any(_is_in_turn(jobs, at[:_MOST_JOBS], each, classes) for each in (ready, case))
+        is_prompt = is_in_turn or (starts_at_once and is_never_passed and not may_pass[at].any())
         found.is_prompt[at], found.may_queue[at] = is_prompt, is_prompt or starts_at_once
     return found
 
@@ -58,13 +63,16 @@ def _walk_ins(jobs: Jobs, is_at_once: Flags, tolerance: float) -> tuple[Indexes,
     return passed, (until - since) * len(walk_ins) / max(np.ptp(jobs.start), 1)
 
 
-def _is_in_turn(jobs: Jobs, at: Indexes, ready: Floats, classes: Sequence[Indexes]) -> bool:
-    """Whether these jobs, in the order of `ready`, overtake the one before far less often than at random waits."""
+def _is_in_turn(jobs: Jobs, at: Indexes, turn: Floats | Indexes, classes: Sequence[Indexes]) -> bool:
+    """Whether these jobs overtake one that waits with the `turn` before theirs far less often than at random waits."""
     shuffled = jobs.enabled[at] + np.random.default_rng(0).permutation((jobs.start - jobs.enabled)[at])
     for kinds in (np.zeros(len(at), np.int64), *(each[at] for each in classes)):
-        order = np.argsort(kinds, kind="stable")
-        follows = (np.diff(kinds[order]) == 0) & (np.diff(ready[at[order]]) > 0)
-        seen, by_chance = ((follows & (np.diff(each[order]) < -INSTANT)).sum() for each in (jobs.start[at], shuffled))
+        order = np.lexsort((turn[at], kinds))
+        follows = (np.diff(kinds[order]) == 0) & (np.diff(turn[at[order]]) > 0)
+        seen, by_chance = (
+            (follows & (np.diff(starts) < -INSTANT) & (starts[1:] >= jobs.enabled[at[order[:-1]]])).sum()
+            for starts in (jobs.start[at[order]], shuffled[order])
+        )
         if by_chance >= _FEWEST_EXPECTED and seen <= _SELDOM * by_chance:
             return True
     return False

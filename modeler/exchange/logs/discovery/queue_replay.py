@@ -14,7 +14,7 @@ Basis = Literal["busy", "clock"]
 
 _MOST_JOBS, _MOST_REPEATS, _MOST_STOPS = 10_000, 10, 50_000
 _ROUNDS, _WIDEST = 6, 4
-_EXPLAINED = 0.85
+_EXPLAINED = 0.92
 """No stops are needed if the replay has this share of the waiting without them."""
 
 

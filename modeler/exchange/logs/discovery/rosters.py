@@ -91,7 +91,8 @@ def _own_hours(start: Floats, end: Floats, pool_starts: Floats, persons: Indexes
     meanwhile = ~is_off[slots]
     share = len(start) / max(meanwhile.sum(), 1)
     stretch = run_starts(is_off.astype(np.int64)).cumsum()
-    is_off &= share * np.bincount(stretch[slots], minlength=stretch[-1] + 1)[stretch] >= _MISSED
+    stretch[(stretch == stretch[-1]) & is_off[0] & is_off[-1]] = stretch[0]  # Sunday runs on into Monday.
+    is_off &= share * np.bincount(stretch[slots], minlength=stretch.max() + 1)[stretch] >= _MISSED
     is_open = calendar.is_open & ~is_off
     is_fair = share * len(np.unique(persons[meanwhile])) >= _FAIR_SHARE
     is_fewer = 0 < is_open.sum() <= _MOST_HOURS * calendar.is_open.sum()

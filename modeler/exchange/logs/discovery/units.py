@@ -93,7 +93,8 @@ def _limit(jobs: Jobs, busy: Indexes, is_handover: Flags, least_share: float) ->
         best_share = max(best_share, _PLAIN * (period > 1))
         units = np.full(period, usual) if best is None else best[:period].copy()
         for at, rows in members_by_key(hour % period).items():
-            if len(seen := busy[rows[is_handover[rows]]]) >= _FEWEST:
+            seen = busy[rows[is_handover[rows]]]
+            if len(seen) >= _FEWEST and (period < _HOURS_PER_WEEK or (seen == _commonest(seen)).sum() >= _FEWEST):
                 units[at] = _commonest(seen)
             else:
                 # Work that runs on past a shift's end is no reason to change what the same hour has on other days.

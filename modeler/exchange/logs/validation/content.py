@@ -18,7 +18,7 @@ _MOST_BARS = 12
 _METHOD = (
     f"A figure is close if it is within {TOLERANCE:.0%} of the log's, and a share of the arrivals within"
     f" {50 * TOLERANCE:.0f} points. A difference is negligible if it is under {NEGLIGIBLE:.0%} of the mean cycle time.",
-    "Any other difference may be chance if the model's own runs vary that much, at 99% confidence.",
+    "Any other difference may be chance if the runs and the log vary that much, at 99% confidence.",
     "A model that agrees with a log can still be wrong about a change that the log never saw.",
 )
 

@@ -31,6 +31,8 @@ class Compared:
     weight: float
     """The difference as a share of the whole: of the mean cycle time, or of all arrivals or all work."""
     verdict: Verdict
+    is_in_gap: bool = False
+    """For a percentile: whether it is far off although hardly any cases lie between its two values."""
 
 
 def judged(topic: Topic, subject: str, logged: float, simulated: float, chance: float, weight: float) -> Compared:

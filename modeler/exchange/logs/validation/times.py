@@ -1,6 +1,7 @@
 """Compares cycle times, and each activity's wait, duration and visits."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import pairwise
 
@@ -10,13 +11,15 @@ from scipy.special import stdtrit
 from modeler.diagram.rendering.axis_ticks import ticks
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 from modeler.exchange.logs.validation.classes import Classes
-from modeler.exchange.logs.validation.findings import Compared, Profile, Topic, judged
+from modeler.exchange.logs.validation.findings import TOLERANCE, Compared, Profile, Topic, judged
 from modeler.exchange.logs.validation.measures import Measures
 
 _PERCENTILES = {"Median": 50, "90th percentile": 90, "95th percentile": 95}
 _PARTS = 10
 _BINS = 14
 _FEWEST_IN_CLASS = 20
+_HARDLY_ANY = 0.12
+"""A share of the cases that are above a percentile."""
 
 
 class TimeComparison:
@@ -33,7 +36,11 @@ class TimeComparison:
             return np.array([times.mean(), *np.percentile(times, list(_PERCENTILES.values()), method="inverted_cdf")])
 
         for name, real, ours, chance in zip(("Mean", *_PERCENTILES), *self._both(statistics), strict=True):
-            yield judged("cycle time", name, real, ours, chance, abs(ours - real) / max(real, self._whole))
+            figure = judged("cycle time", name, real, ours, chance, abs(ours - real) / max(real, self._whole))
+            times, above = self._simulated.cycle_times / self._unit, 1 - _PERCENTILES.get(name, 100) / 100
+            between = np.mean((times > min(real, ours)) & (times < max(real, ours)))
+            is_in_gap = between < _HARDLY_ANY * above and abs(ours - real) > 2 * TOLERANCE * real
+            yield replace(figure, is_in_gap=bool(is_in_gap))
 
     def by_class(self, classes: Sequence[Classes]) -> Iterator[Compared]:
         """The mean cycle time of each class that is common enough in the log, and that the model has."""

@@ -50,7 +50,9 @@ def figure_name(figure: Compared) -> str:
 
 def side_by_side(found: Validation, figure: Compared) -> str:
     logged, simulated = (value_text(found, figure, value) for value in (figure.logged, figure.simulated))
-    return f"{figure_name(figure)}: {logged} in the log, {simulated} simulated ({difference_text(found, figure)})."
+    text = f"{figure_name(figure)}: {logged} in the log, {simulated} simulated ({difference_text(found, figure)})."
+    why = "Few cases take between the two, as between same-day and next-day ones, so a small shift moves it far."
+    return f"{text} {why}" if figure.is_in_gap else text
 
 
 def headline(found: Validation) -> str:

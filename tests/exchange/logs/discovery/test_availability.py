@@ -132,3 +132,43 @@ def test_a_team_that_works_on_after_closing_does_not_lengthen_the_day_of_one_tha
     true = study(blocks, resources=[each | {"schedule": "Office"} for each in staff], schedules=[OFFICE])
     model = rediscovered(true, tmp_path)
     assert [hours_of(model, each) for each in model.resources] == [[(WEEKDAYS, "09:00", "17:00")]] * 2
+
+
+def test_a_committee_that_meets_every_other_week_takes_all_that_wait(tmp_path):
+    meets = {"name": "Meets", "periods": [{"from": "2 d + 10 h", "to": "2 d + 605 min"}], "cycle": "2 w"}
+    blocks = [source("exponential(90)", 1500, schedule="Office"), activity("Review", "gamma(4, 10)", "Clerk")]
+    blocks += [
+        activity("Decide", 120, "Board", collect={"type": "batch", "size": 500, "max_wait": 0, "schedule": "Meets"})
+    ]
+    staff = [{"name": "Clerk", "schedule": "Office"}, {"name": "Board"}]
+    true = study([*blocks, {"kind": "unbatch", "name": "Apart"}], resources=staff, schedules=[OFFICE, meets])
+    model = rediscovered(true, tmp_path)
+    assert hours_of(model, model.by_name["Decide"].collect) == [(["wed"], "10:00", "10:05")]
+    assert cycle_minutes(model) == pytest.approx(cycle_minutes(true), rel=0.04)
+
+
+def test_a_cashier_stays_for_those_who_are_still_being_served(tmp_path):
+    blocks = [source("exponential(6)", 3000, schedule="Office"), activity("Ticket", 0.01)]
+    blocks += [activity("Serve", "gamma(4, 3)", "Clerk"), activity("Pay", "gamma(4, 0.5)", "Cashier")]
+    stays = {"schedule": "Office", "at_shift_end": "stay", "stay_while": "cases_under_way() > 0"}
+    true = study(
+        blocks, resources=[{"name": "Clerk", "units": 3} | stays, {"name": "Cashier"} | stays], schedules=[OFFICE]
+    )
+    assert cycle_minutes(rediscovered(true, tmp_path)) == pytest.approx(cycle_minutes(true), rel=0.1)
+
+
+def test_a_long_queue_by_priority_is_no_delay_where_staff_pause_between_tasks(tmp_path):
+    labels = {"speed": 'discrete("Express", 1, "Standard", 3)'}
+    blocks = [
+        source("exponential(13)", 5000, labels=labels),
+        activity("Order", 0.01),
+        activity("Pick", "gamma(4, 2.3)", "Picker"),
+    ]
+    pauses = [{"every": 1, "basis": "count", "repair": "exponential(1)"}, {"every": "exponential(400)", "repair": 30}]
+    picker = {"name": "Picker", "units": 5, "schedule": "Office", "queue": 'ORDER BY speed = "Express" DESC'}
+    picker |= {"at_shift_end": "finish", "failures": [each | {"in_progress": "finish"} for each in pauses]}
+    true = study(blocks, resources=[picker], schedules=[OFFICE])
+    model = rediscovered(true, tmp_path)
+    assert not any(flow.duration for flow in model.flows)
+    assert [each.wrap_up for each in model.by_name["Picker"].failures] == [True, False]
+    assert gain_minutes(model, "Picker") == pytest.approx(gain_minutes(true, "Picker"), rel=0.25)

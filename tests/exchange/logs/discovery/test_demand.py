@@ -9,6 +9,7 @@ from modeler.exchange.logs.discovery.calendars import DAY, SLOTS_PER_DAY, SLOTS_
 from modeler.exchange.logs.discovery.demand import find_demand
 from tests.exchange.logs.discovery.known_models import (
     OFFICE,
+    WEEKDAYS,
     activity,
     as_study,
     cycle_minutes,
@@ -16,6 +17,7 @@ from tests.exchange.logs.discovery.known_models import (
     mean_minutes,
     plain_log,
     rediscovered,
+    source,
     study,
 )
 
@@ -70,3 +72,12 @@ def test_nothing_arrives_on_the_holidays_of_the_log(tmp_path):
     log = plain_log(as_study(model), tmp_path)
     dates = {(log.origin + timedelta(seconds=time)).date().isoformat() for time in log.arrivals}
     assert {"2024-03-28", "2024-03-29", "2024-04-01", "2024-04-02"} & dates == {"2024-03-28", "2024-04-02"}
+
+
+def test_orders_that_are_released_twice_a_day_keep_their_times(tmp_path):
+    times = [{"days": WEEKDAYS, "from": f"{hour}:00", "to": f"{hour}:01"} for hour in ("06", "14")]
+    arrivals = source(1, 4000, schedule="Release", quantity="if(hour() < 12, poisson(12), poisson(8))", first=0.5)
+    true = study([arrivals, activity("Release order", 0.01)], schedules=[{"name": "Release", "weekly": times}])
+    log = plain_log(as_study(rediscovered(true, tmp_path)), tmp_path)
+    hours, counts = np.unique_counts(log.week_seconds(log.arrivals) % DAY // 3600)
+    assert (hours.tolist(), counts[0] / counts.sum()) == ([6, 14], pytest.approx(0.6, abs=0.04))

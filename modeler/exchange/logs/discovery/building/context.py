@@ -10,6 +10,7 @@ from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.building.distributions import Distributions
 from modeler.exchange.logs.discovery.building.schedules import Schedules
 from modeler.exchange.logs.discovery.calendars import DAY, Calendar
+from modeler.exchange.logs.discovery.delay_bounds import DelayBounds
 from modeler.exchange.logs.discovery.graph import Routes
 from modeler.exchange.logs.discovery.staffing import Staffing
 from modeler.exchange.logs.log import Floats, Log
@@ -23,6 +24,7 @@ class Findings:
     log: Log
     routes: Routes
     staffing: Staffing
+    delay_bounds: DelayBounds
     attributes: Attributes
     common: Calendar
     """When the process as a whole is at work."""

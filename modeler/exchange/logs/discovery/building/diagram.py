@@ -37,7 +37,7 @@ class Diagram:
     def __init__(self, context: Context, activities: dict[int, Activity], progress: Progress) -> None:
         found, routes = context.found, context.found.routes
         self._context, self._activities, self._routes = context, activities, routes
-        self._delays = Delays(routes, found.staffing, found.log.case)
+        self._delays = Delays(routes, found.staffing, found.delay_bounds, found.log.case)
         self._least_delay = _NEGLIGIBLE * context.cycle_time * len(found.log.firsts) / len(found.log)
         self._delayed = 0.0
         """The seconds of delay in all the log's cases."""
