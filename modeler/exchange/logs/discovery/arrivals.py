@@ -3,12 +3,14 @@
 from typing import NamedTuple
 
 import numpy as np
+from scipy import stats
 
-from modeler.exchange.logs.discovery.arrays import share
+from modeler.exchange.logs.discovery.arrays import members_by_key, share
 from modeler.exchange.logs.discovery.calendars import (
     ALWAYS,
     DAY,
     HOUR,
+    INSTANT,
     SLOT,
     SLOTS_PER_HOUR,
     WEEK,
@@ -26,7 +28,7 @@ _RUN = 8
 _REGULAR = 0.6
 _UNEVEN = 0.08
 """Hours or weekdays have their own rates if those differ from their mean by this share of it."""
-_QUARTER_HOUR = 3
+_QUARTER_HOUR, _BY_CHANCE = 3, 0.01
 _TOGETHER = (0.5, 5, 60, 300)
 """The seconds that may lie between the members of a group."""
 _IN_GROUPS, _FAR_COMMONER, _BRIEF, _LONGEST_GROUP = 0.15, 5, 0.1, 600
@@ -63,15 +65,28 @@ class Arrivals(NamedTuple):
 def find_arrivals(times: Floats, common: Calendar, log: Log) -> Arrivals:
     """`common` is when the process is at work."""
     times = np.sort(times)
-    # Arrivals at a few fixed times are spread over those quarters of an hour, unless they come one at a time.
-    if log.has_dates and (moments := find_moments(times)) and len(np.unique(times // SLOT)) < len(times) / 2:
-        slots = moments.is_open.reshape(-1, _QUARTER_HOUR).any(axis=1).repeat(_QUARTER_HOUR).tobytes()
-        if profile := _profile(times, Calendar(slots, common.holidays_without(times)), None):
-            return Arrivals(profile, np.ones(len(times), np.int64))
+    moments = find_moments(times) if log.has_dates and len(np.unique(times // SLOT)) < len(times) / 2 else None
+    if moments and (found := _at_moments(times, Calendar(moments.slots, common.holidays_without(times)))):
+        return found
     calendar = _hours(times, common) if log.has_dates else ALWAYS
     firsts = _groups(calendar.working(times), log.resolution) if share(calendar.is_open) > 1 / 24 else None
     firsts = np.arange(len(times)) if firsts is None else firsts
     return Arrivals(_timing(times[firsts], calendar, log.has_dates), np.diff(firsts, append=len(times)))
+
+
+def _at_moments(times: Floats, moments: Calendar) -> Arrivals | None:
+    """A group at each of a few fixed times. If sizes depend on the time or the date, rates in those quarter hours."""
+    numbers = (moments.working(times + INSTANT) // SLOT).astype(np.int64)
+    sizes = np.bincount(numbers - numbers[0])
+    slots = slot_of(moments.clock(SLOT * (numbers[0] + 0.5 + np.arange(len(sizes))), "right"))
+    groups = [sizes[at] for at in members_by_key(slots).values()]
+    is_varied = sizes[1:].std() > 0 and sizes[:-1].std() > 0
+    by_time = is_varied and len(groups) > 1 and stats.kruskal(*groups).pvalue < _BY_CHANCE
+    if not (by_time or (is_varied and stats.pearsonr(sizes[1:], sizes[:-1]).pvalue < _BY_CHANCE)):
+        return Arrivals(Gaps(moments, np.full(len(sizes), float(SLOT)), None), sizes)
+    quarters = moments.is_open.reshape(-1, _QUARTER_HOUR).any(axis=1).repeat(_QUARTER_HOUR)
+    profile = _profile(times, Calendar(quarters.tobytes(), moments.holidays), None)
+    return profile and Arrivals(profile, np.ones(len(times), np.int64))
 
 
 def _hours(times: Floats, common: Calendar) -> Calendar:

@@ -20,6 +20,7 @@ _EXPLAINED = 0.92
 
 class _Waits(NamedTuple):
     mean: float
+    """Weighted by work, so that the queue's order does not change it (Kleinrock's conservation law)."""
     share: float
     """Of the jobs, which wait at all."""
 
@@ -64,8 +65,10 @@ class _Replay:
         return self._measured(np.array([self._with_stops(every, basis, seed) for seed in repeats]))
 
     def _measured(self, starts: Floats) -> _Waits:
-        waits = (starts - self._comes)[:, self._is_prompt]
-        return _Waits(float(waits.mean()), float((waits > self._tolerance).mean())) if waits.size else _Waits(0, 0)
+        waits, work = (starts - self._comes)[:, self._is_prompt], self._work[self._is_prompt]
+        if not work.any():
+            return _Waits(0, 0)
+        return _Waits(float(np.average(waits.mean(axis=0), weights=work)), float((waits > self._tolerance).mean()))
 
     def _with_stops(self, every: float, basis: Basis, seed: int) -> list[float]:
         """Each `every` gets the same random numbers."""

@@ -81,3 +81,13 @@ def test_orders_that_are_released_twice_a_day_keep_their_times(tmp_path):
     log = plain_log(as_study(rediscovered(true, tmp_path)), tmp_path)
     hours, counts = np.unique_counts(log.week_seconds(log.arrivals) % DAY // 3600)
     assert (hours.tolist(), counts[0] / counts.sum()) == ([6, 14], pytest.approx(0.6, abs=0.04))
+
+
+def test_the_morning_s_post_is_never_larger_than_it_was(tmp_path):
+    post = {"name": "Post", "weekly": [{"days": WEEKDAYS, "from": "10:00", "to": "10:01"}]}
+    arrivals = source(1, 4000, schedule="Post", quantity="randint(25, 55)", first=0)
+    log = plain_log(
+        as_study(rediscovered(study([arrivals, activity("Open", 0.01)], schedules=[post]), tmp_path)), tmp_path
+    )
+    times, sizes = np.unique_counts(log.week_seconds(log.arrivals) % DAY + log.arrivals // DAY * DAY)
+    assert (set(times % DAY), sizes.max() <= 55, sizes.mean()) == ({36000}, True, pytest.approx(40, rel=0.1))
