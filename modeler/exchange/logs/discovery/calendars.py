@@ -36,8 +36,10 @@ class Calendar:
         return np.frombuffer(self.slots, bool)
 
     def contains(self, times: Floats) -> Flags:
-        is_open = self.is_open[slot_of(times)] | (self.includes_ends & self.is_open[slot_of(times - INSTANT)])
-        return np.asarray(is_open & ~np.isin(times // DAY, self.holidays))
+        is_open = self.is_open[slot_of(times)]
+        if self.includes_ends:
+            is_open |= self.is_open[slot_of(times - INSTANT)]
+        return is_open & ~np.isin(_whole(times, DAY), self.holidays) if self.holidays else is_open
 
     def working(self, times: Floats) -> Floats:
         """The open seconds from time 0 to each time."""
@@ -88,15 +90,22 @@ class Calendar:
         return np.round(ends - starts - (self.working(ends) - self.working(starts)), 3)
 
     def _without_holidays(self, times: Floats) -> Floats:
-        so_far, slots = SLOT * np.append(0, self.is_open.cumsum()), slot_of(times)
-        return np.asarray(times // WEEK * so_far[-1] + so_far[slots] + times % SLOT * self.is_open[slots])
+        so_far, whole = SLOT * np.append(0, self.is_open.cumsum()), _whole(times, SLOT)
+        weeks = whole // SLOTS_PER_WEEK
+        slots = whole - weeks * SLOTS_PER_WEEK
+        return np.asarray(weeks * so_far[-1] + so_far[slots] + (times - whole * SLOT) * self.is_open[slots])
 
 
 ALWAYS = Calendar()
 
 
 def slot_of(times: Floats) -> Indexes:
-    return (times // SLOT).astype(np.int64) % SLOTS_PER_WEEK
+    return _whole(times, SLOT) % SLOTS_PER_WEEK
+
+
+def _whole(times: Floats, seconds: int) -> Indexes:
+    """`times // seconds`, which numpy takes far longer over."""
+    return np.floor(times / seconds).astype(np.int64)
 
 
 def times_covered(first: float, last: float) -> Floats:

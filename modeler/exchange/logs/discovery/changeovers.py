@@ -43,14 +43,14 @@ class Changeovers(NamedTuple):
 
 
 def find_changeovers(
-    jobs: Jobs, work: Floats, activity: Indexes, case: Indexes, attributes: Attributes, tolerance: float
+    jobs: Jobs, work: Floats, activity: Indexes, attributes: Attributes, tolerance: float
 ) -> Changeovers | None:
     """Those by the activity, or by the category of an attribute, that best explain a pool's pauses or durations."""
     before = jobs.predecessors()
     freed = np.where(before >= 0, jobs.end[before], -np.inf)
     was_waiting, pauses = jobs.enabled < freed, jobs.start - np.maximum(jobs.enabled, freed)
     best = None
-    for attribute, keys in _keys(activity, case, attributes):
+    for attribute, keys in _keys(activity, jobs.case, attributes):
         previous = np.where(before >= 0, keys[before], -1)
         changes = keys != previous
         kinds = activity * (keys.max() + 1) + keys

@@ -21,12 +21,15 @@ class Jobs(NamedTuple):
     clock_start: Floats
     clock_end: Floats
     person: Indexes
+    case: Indexes
     calendar: Calendar
 
     @classmethod
-    def by_clock(cls, enabled: Floats, start: Floats, end: Floats, person: Indexes, calendar: Calendar) -> "Jobs":
+    def by_clock(
+        cls, enabled: Floats, start: Floats, end: Floats, person: Indexes, case: Indexes, calendar: Calendar
+    ) -> "Jobs":
         working = calendar.working
-        return cls(working(enabled), working(start), working(end), start, end, person, calendar)
+        return cls(working(enabled), working(start), working(end), start, end, person, case, calendar)
 
     def ended_at(self, clock_end: Floats) -> "Jobs":
         return self._replace(end=self.calendar.working(clock_end), clock_end=clock_end)
@@ -49,7 +52,7 @@ class Jobs(NamedTuple):
     def only(self, places: Indexes) -> "Jobs":
         times = (self.enabled, self.start, self.end, self.clock_start, self.clock_end)
         enabled, start, end, clock_start, clock_end = (each[places] for each in times)
-        return Jobs(enabled, start, end, clock_start, clock_end, self.person[places], self.calendar)
+        return Jobs(enabled, start, end, clock_start, clock_end, self.person[places], self.case[places], self.calendar)
 
     def begun_sooner(self, seconds: Floats) -> "Jobs":
         """The same jobs, each with so much working time added before its start."""

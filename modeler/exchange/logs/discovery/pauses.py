@@ -65,6 +65,10 @@ def find_absences(jobs: Jobs, state: Occupancy, tolerance: float, is_prompt: Fla
     if len(seconds) < _FEWEST or walked_past > 0.1 * is_real.sum() or lost.sum() < _NEGLIGIBLE * work.sum():
         return None
     had_queue = waiting[np.maximum(np.searchsorted(times, jobs.end) - 1, 0)] > 0
-    is_timed = is_prompt | ~is_prompt.any()
+    is_timed, before = is_prompt | ~is_prompt.any(), jobs.predecessors()
+    # A queue may empty before a unit is back, so the gaps in one person's work are better lengths.
+    gaps = (jobs.start - jobs.end[before])[(before >= 0) & had_queue[before] & is_timed & ~at_once]
+    if share(gaps < -tolerance) < _SLIGHT and (gaps > tolerance).sum() >= _FEWEST:
+        seconds = gaps[gaps > tolerance] - tolerance
     fit = fit_stops(jobs, state, is_timed, seconds + tolerance, work[had_queue].sum() / len(seconds), tolerance)
     return Pauses(seconds + tolerance, *fit) if fit and seconds.mean() > _SLIGHT * fit[0] else None

@@ -95,12 +95,12 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
     end = kept.until[logged.is_job[pool.rows]]
     in_queue_since = np.clip(_others_free(pool, logged, rows), since, start)
     in_queue_since = np.where(np.isin(activity, list(kept.after)), start, in_queue_since)
-    whole = Jobs.by_clock(in_queue_since, start, end, person, calendar)
+    whole = Jobs.by_clock(in_queue_since, start, end, person, case, calendar)
     jobs = whole.ended_at(np.where(is_suspended, start + work, end))
     tolerance = tolerance_for(jobs, log.resolution)
-    preemption = find_preemption(whole, activity, case, attributes, tolerance) if is_named else None
+    preemption = find_preemption(whole, activity, attributes, tolerance) if is_named else None
     jobs = whole if preemption else jobs
-    changeovers = find_changeovers(jobs, work, activity, case, attributes, tolerance) if is_named else None
+    changeovers = find_changeovers(jobs, work, activity, attributes, tolerance) if is_named else None
     if changeovers and changeovers.times.is_in_work:
         work = work - changeovers.times.seconds
     elif changeovers:
@@ -108,9 +108,9 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
     levels = preemption.job_levels if preemption else None
     may_pass = np.isin(activity, [*kept.after, *same_person]) | (levels > 0 if levels is not None else False)
     classes = [each.codes[case] for each in attributes.all if each.categories] + [person] * bool(same_person)
-    is_prompt, may_queue = find_promptness(jobs, since, logged.edge[rows], case, classes, may_pass, tolerance)
-    is_prompt &= logged.has_one_pool[rows] & is_named
-    units = find_units(jobs, tolerance, is_named, levels, roster, may_queue)
+    waits = find_promptness(jobs, since, logged.edge[rows], classes, may_pass, tolerance)
+    is_prompt = waits.is_prompt & logged.has_one_pool[rows] & is_named
+    units = find_units(jobs, tolerance, is_named, levels, roster, waits)
     capacity = find_capacity(jobs, since, units, is_prompt & ~may_pass, levels, tolerance)
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention

@@ -48,7 +48,8 @@ def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[
     cluster = _clusters(done, roles)
     served = np.zeros((size, cluster.max(initial=0) + 1))
     np.add.at(served, (log.activity[rows], cluster[person]), 1)
-    staffed = np.bincount(log.activity[np.unique(rows)], minlength=size)
+    is_named = np.bincount(rows, minlength=len(log)) > 0
+    staffed = np.bincount(log.activity[is_named], minlength=size)
     counts, breadth = np.bincount(log.activity, minlength=size), (served > 0).sum(axis=0)
     needs = {
         activity: _needs(served[activity] / staffed[activity], breadth)
@@ -58,7 +59,7 @@ def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[
     serves = np.zeros(served.shape, bool)
     for activity, its_needs in needs.items():
         serves[activity, [pool for need in its_needs for pool in need.pools]] = True
-    unnamed = np.setdiff1d(np.flatnonzero(np.asarray(serves.any(axis=1))[log.activity]), rows)
+    unnamed = np.flatnonzero(np.asarray(serves.any(axis=1))[log.activity] & ~is_named)
     rows, person = np.append(rows, unnamed), np.append(person, np.full(len(unnamed), len(names)))
     activity_of, own = log.activity[rows], np.append(cluster, 0)[person]
     pool_of = np.where(serves[activity_of, own] & (person < len(names)), own, served.argmax(axis=1)[activity_of])

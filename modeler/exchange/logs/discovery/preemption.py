@@ -28,9 +28,7 @@ class Preemption(NamedTuple):
     job_levels: Indexes
 
 
-def find_preemption(
-    jobs: Jobs, activity: Indexes, case: Indexes, attributes: Attributes, tolerance: float
-) -> Preemption | None:
+def find_preemption(jobs: Jobs, activity: Indexes, attributes: Attributes, tolerance: float) -> Preemption | None:
     """Work preempts if it starts while all units have unfinished work, and the pool's other work never does."""
     order = np.lexsort((jobs.start, jobs.person))
     if (jobs.start[order] < highest_before(jobs.person[order], jobs.end[order]) - tolerance).sum() < _FEWEST:
@@ -44,7 +42,7 @@ def find_preemption(
     sudden = np.where((jobs.since_last_end() > tolerance) & ~is_opening, excess, np.minimum(excess, 0))
     best, best_share = None, 0.0
     for attribute in (None, *(each for each in attributes.all if each.categories)):
-        kinds = attribute.codes[case] if attribute else activity
+        kinds = attribute.codes[jobs.case] if attribute else activity
         preempts = _passing(kinds, sudden, _FEWEST)
         if (found := share(sudden[preempts & (sudden >= 0)] > 0)) > best_share + 0.01:
             best, best_share = (attribute, kinds, preempts), found

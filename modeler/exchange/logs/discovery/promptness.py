@@ -28,7 +28,6 @@ def find_promptness(
     jobs: Jobs,
     ready: Floats,
     edge: Indexes,
-    case: Indexes,
     classes: Sequence[Indexes],
     may_pass: Flags,
     tolerance: float,
@@ -46,7 +45,9 @@ def find_promptness(
         is_never_passed = (usual := expected[at].sum()) >= _FEWEST_EXPECTED and passed[at].sum() <= _RARE * usual
         shortest = percentile(waits[at[is_open[at]]], 100 * _SOME)
         hardly_waits = shortest <= max(_SHORT * (jobs.start - jobs.enabled)[at].mean(), tolerance)
-        is_in_turn = hardly_waits and any(_is_in_turn(jobs, at[:_MOST_JOBS], each, classes) for each in (ready, case))
+        is_in_turn = hardly_waits and any(
+            _is_in_turn(jobs, at[:_MOST_JOBS], each, classes) for each in (ready, jobs.case)
+        )
         is_prompt = is_in_turn or (starts_at_once and is_never_passed and not may_pass[at].any())
         found.is_prompt[at], found.may_queue[at] = is_prompt, is_prompt or starts_at_once
     return found

@@ -46,26 +46,34 @@ def fit_stops(
 
 
 class _Replay:
-    """Serves the jobs in turn, in working time. Work with a delay comes when it started. A short log is repeated."""
+    """Serves the jobs in turn, in working time. Work with a delay comes when it started. A short log is repeated.
+
+    A case's next job comes as long after the one before as it did, so that a queue which smooths work still does.
+    """
 
     def __init__(self, jobs: Jobs, state: Occupancy, is_prompt: Flags, lengths: Floats, tolerance: float) -> None:
         comes = np.where(is_prompt, jobs.enabled, jobs.start)
         order = np.argsort(comes, kind="stable")[:_MOST_JOBS]
-        self._comes, self._work, self._is_prompt = comes[order], (jobs.end - jobs.start)[order], is_prompt[order]
-        self._lengths, self._tolerance = lengths, tolerance
+        order = order[np.argsort(jobs.case[order], kind="stable")]
+        jobs, comes, self._is_prompt = jobs.only(order), comes[order], is_prompt[order]
+        self._work, self._lengths, self._tolerance = jobs.end - jobs.start, lengths, tolerance
+        follows = (np.diff(jobs.case) == 0) & (comes[1:] >= jobs.calendar.working(jobs.clock_end[:-1]) - tolerance)
+        self._next_after = np.append(np.where(follows, comes[1:] - jobs.start[:-1], -1), -1).tolist()
+        """For each job: the seconds from its start until the one after it comes, or -1 if that comes regardless."""
+        self._firsts = sorted((comes[at].item(), at) for at in np.flatnonzero(np.append(True, ~follows)).tolist())
         changes = np.flatnonzero(np.diff(state.on_duty, prepend=-1))
         self._changes, self._units = state.times[changes].tolist(), state.on_duty[changes].tolist()
-        self._times = state.times[state.times <= self._comes[-1]]
+        self._times = state.times[state.times <= comes.max()]
         self._on_duty = np.append(0, (np.diff(self._times) * state.on_duty[: len(self._times) - 1]).cumsum())
         """The seconds of all units up to each of `_times`."""
-        self.logged = self._measured(jobs.start[order][None])
+        self.logged = self._measured((jobs.start - comes)[None])
 
     def waits(self, every: float, basis: Basis) -> _Waits:
-        repeats = range(min(_MOST_JOBS // len(self._comes), _MOST_REPEATS))
+        repeats = range(min(_MOST_JOBS // len(self._work), _MOST_REPEATS))
         return self._measured(np.array([self._with_stops(every, basis, seed) for seed in repeats]))
 
-    def _measured(self, starts: Floats) -> _Waits:
-        waits, work = (starts - self._comes)[:, self._is_prompt], self._work[self._is_prompt]
+    def _measured(self, waits: Floats) -> _Waits:
+        waits, work = waits[:, self._is_prompt], self._work[self._is_prompt]
         if not work.any():
             return _Waits(0, 0)
         return _Waits(float(np.average(waits.mean(axis=0), weights=work)), float((waits > self._tolerance).mean()))
@@ -78,12 +86,12 @@ class _Replay:
         lengths = self._lengths[(picks * len(self._lengths)).astype(np.int64)]
         if basis == "busy":
             stopped = self._work.cumsum().searchsorted(places * whole)
-            return self._starts((self._work + np.bincount(stopped, lengths, len(self._work))).tolist(), [])
+            return self._served((self._work + np.bincount(stopped, lengths, len(self._work))).tolist(), [])
         due = np.interp(places * whole, self._on_duty, self._times)
-        return self._starts(self._work.tolist(), sorted(zip(due.tolist(), lengths.tolist(), strict=True), reverse=True))
+        return self._served(self._work.tolist(), sorted(zip(due.tolist(), lengths.tolist(), strict=True), reverse=True))
 
-    def _starts(self, held: list[float], stops: list[tuple[float, float]]) -> list[float]:
-        """`stops` has the time and the length of each that goes ahead of waiting work, the latest first."""
+    def _served(self, held: list[float], stops: list[tuple[float, float]]) -> list[float]:
+        """Each job's wait. `stops` has the time and length of each that goes ahead of the queue, the latest first."""
         changes, units, now = [*self._changes, inf], [*self._units[:-1], max(self._units[-1], 1)], self._changes[0]
         ends: list[float] = []
 
@@ -95,11 +103,14 @@ class _Replay:
                     return time
                 time = min([changes[change], *ends[:1]])
 
-        starts = []
-        for comes, seconds in zip(self._comes.tolist(), held, strict=True):
+        waits, coming = [0.0] * len(held), list(self._firsts)
+        while coming:
+            comes, job = heappop(coming)
             while stops and stops[-1][0] <= max(comes, now := next_free(now)):
                 due, length = stops.pop()
                 heappush(ends, (now := next_free(max(now, due))) + length)
-            heappush(ends, (now := next_free(max(now, comes))) + seconds)
-            starts.append(now)
-        return starts
+            heappush(ends, (now := next_free(max(now, comes))) + held[job])
+            waits[job] = now - comes
+            if self._next_after[job] >= 0:
+                heappush(coming, (now + self._next_after[job], job + 1))
+        return waits

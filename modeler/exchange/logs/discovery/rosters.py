@@ -61,17 +61,31 @@ class Roster:
         return seconds
 
 
+class _Starts(NamedTuple):
+    """Those of a pool's work, in rising order."""
+
+    times: Floats
+    slots: Indexes
+    dates: Indexes
+    person: Indexes
+
+    def only(self, at: Indexes | slice) -> "_Starts":
+        return _Starts(self.times[at], self.slots[at], self.dates[at], self.person[at])
+
+
 def find_roster(start: Floats, end: Floats, person: Indexes, calendar: Calendar) -> Roster | None:
     """None if all members keep the pool's hours, as far as its work shows."""
     members = members_by_key(person)
     if not 1 < len(members) <= _MOST_MEMBERS:
         return None
     hours, units, days_off = {}, np.zeros(SLOTS_PER_WEEK), []
+    pool = _Starts(start, slot_of(start), (start // DAY).astype(np.int64), person).only(np.argsort(start))
     for member, at in members.items():
-        own, meanwhile = calendar, (start >= start[at].min()) & (start <= start[at].max())
+        own, (first, last) = calendar, pool.times.searchsorted((start[at].min(), start[at].max()))
         if len(at) >= _FEWEST and np.ptp(start[at]) >= _FEWEST_WEEKS * WEEK:
-            own = _own_hours(start[at], end[at], start[meanwhile], person[meanwhile], calendar)
-            dates, is_off = _days_off(start[at], end[at], start[meanwhile & own.contains(start)])
+            meanwhile = pool.only(slice(first, last + 1))
+            own = _own_hours(start[at], end[at], meanwhile, calendar)
+            dates, is_off = _days_off(start[at], end[at], meanwhile.dates[own.is_open[meanwhile.slots]])
             days_off.append((own, dates, is_off))
             if (fewer := replace(own, holidays=(*own.holidays, *dates[is_off].tolist()))) != calendar:
                 hours[member] = replace(fewer, holidays=tuple(sorted(set(fewer.holidays))))
@@ -81,12 +95,12 @@ def find_roster(start: Floats, end: Floats, person: Indexes, calendar: Calendar)
     return Roster(hours, np.maximum(units.round().astype(np.int64), 1), away, leave) if hours else None
 
 
-def _own_hours(start: Floats, end: Floats, pool_starts: Floats, persons: Indexes, calendar: Calendar) -> Calendar:
+def _own_hours(start: Floats, end: Floats, pool: _Starts, calendar: Calendar) -> Calendar:
     """The pool's hours without the stretches in which a member misses much work.
 
     Someone who only helps out when it is busy, and so takes no fair share at other times, keeps the pool's.
     """
-    slots = slot_of(pool_starts)
+    slots = pool.slots
     is_off = calendar.is_open & ~calendar_of_work(start, end, np.zeros(len(start), bool)).is_open
     meanwhile = ~is_off[slots]
     share = len(start) / max(meanwhile.sum(), 1)
@@ -94,14 +108,15 @@ def _own_hours(start: Floats, end: Floats, pool_starts: Floats, persons: Indexes
     stretch[(stretch == stretch[-1]) & is_off[0] & is_off[-1]] = stretch[0]  # Sunday runs on into Monday.
     is_off &= share * np.bincount(stretch[slots], minlength=stretch.max() + 1)[stretch] >= _MISSED
     is_open = calendar.is_open & ~is_off
-    is_fair = share * len(np.unique(persons[meanwhile])) >= _FAIR_SHARE
+    is_fair = share * np.count_nonzero(np.bincount(pool.person[meanwhile])) >= _FAIR_SHARE
     is_fewer = 0 < is_open.sum() <= _MOST_HOURS * calendar.is_open.sum()
     return replace(calendar, slots=is_open.tobytes()) if is_fair and is_fewer else calendar
 
 
-def _days_off(start: Floats, end: Floats, pool_starts: Floats) -> tuple[Indexes, Flags]:
+def _days_off(start: Floats, end: Floats, pool_dates: Indexes) -> tuple[Indexes, Flags]:
     """The dates on which the pool worked in a member's hours, and those in spells in which the member missed much."""
-    dates, counts = np.unique_counts((pool_starts // DAY).astype(np.int64))
+    firsts = np.flatnonzero(run_starts(pool_dates))
+    dates, counts = pool_dates[firsts], np.diff(firsts, append=len(pool_dates))
     is_off = ~np.isin(dates, np.append(start, end) // DAY)
     spell = run_starts(is_off.astype(np.int64)).cumsum()
     share = len(start) / max(counts[~is_off].sum(), 1)

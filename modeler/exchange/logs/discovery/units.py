@@ -9,6 +9,7 @@ from modeler.exchange.logs.discovery.calendars import DAY, SLOTS_PER_HOUR, SLOTS
 from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.discovery.multitasking import shares_attention
 from modeler.exchange.logs.discovery.pauses import Pauses, wrap_up_after
+from modeler.exchange.logs.discovery.promptness import Promptness
 from modeler.exchange.logs.discovery.rosters import Roster
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
@@ -49,14 +50,14 @@ def find_units(
     is_named: bool,
     levels: Indexes | None = None,
     roster: Roster | None = None,
-    may_queue: Flags | None = None,
+    waits: Promptness | None = None,
 ) -> Units:
     """They are how many were busy whenever waiting work started just as other work ended, or else the roster's.
 
     If that number varies for no reason, or nothing waits, they are the most that were on duty together. Jobs with
-    `levels` above 0 preempt those below, and so show no limit. Only those that `may_queue` can show a wrap-up.
+    `levels` above 0 preempt those below, and so show no limit. Wrap-up is found only with `waits`.
     """
-    pauses = wrap_up_after(jobs, may_queue, tolerance) if is_named and may_queue is not None else None
+    pauses = wrap_up_after(jobs, waits.may_queue, tolerance) if is_named and waits else None
     wrap_up, gap_after = pauses or (None, np.zeros(len(jobs.end)))
     at = np.arange(len(jobs.end)) if levels is None else np.flatnonzero(levels == 0)
     lowest, busy, since_end = jobs.only(at), jobs.in_hand(gap_after)[at], jobs.since_last_end(gap_after)
@@ -79,6 +80,8 @@ def find_units(
         # Interrupted work is in hand while it waits for its own unit. Far fewer names than units are those of teams.
         counts = np.minimum(counts, named)
     people = usually_on_duty(jobs)
+    if waits and waits.is_prompt.any() and not np.ptp(counts) and share(busy[is_handover] > counts[0]) > _SELDOM:
+        counts = counts.clip(min(people, int(percentile(busy, 99.5))))  # At most handovers, some were away.
     if is_named and levels is None and counts.max() > people and shares_attention(jobs, people):
         return Units(np.full(SLOTS_PER_WEEK, people), False, False, None, wrap_up, jobs.end + gap_after, True)
     return Units(counts, is_limit, has_handovers, roster, wrap_up, jobs.end + gap_after, False)

@@ -58,7 +58,7 @@ def test_interrupted_work_that_waits_for_its_own_unit_is_no_further_unit():
     enabled, start, end, person, levels = np.concatenate(
         [cycle + np.array([100 * n] * 3 + [0, 0]) for n in range(30)]
     ).T
-    jobs = Jobs.by_clock(enabled, start, end, person.astype(int), ALWAYS)
+    jobs = Jobs.by_clock(enabled, start, end, person.astype(int), np.arange(len(end)), ALWAYS)
     assert set(find_units(jobs, 0.1, True, levels.astype(int)).counts) == {2}
 
 
