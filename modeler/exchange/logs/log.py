@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from datetime import datetime
 from functools import cached_property
 from itertools import compress
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -124,6 +125,15 @@ class Log:
         """Times as seconds since the Monday 00:00 before each."""
         midnight = self.origin.replace(hour=0, minute=0, second=0, microsecond=0)
         return (times + (self.origin - midnight).total_seconds() + 86400 * self.origin.weekday()) % (7 * 86400)
+
+    def with_aborted_work(self, case: Indexes, activity: int, start: Floats, end: Floats) -> "Log":
+        """The log with more work, which names nobody. That comes last, until `only` puts it in order."""
+        added: tuple[Any, ...] = (activity, NOBODY, NOBODY, start, end, True, np.nan, 0.0, True)
+        columns: dict[str, Any] = {
+            column: np.append(getattr(self, column), np.broadcast_to(values, len(case)))
+            for column, values in zip(_OF_WORK, added, strict=True)
+        }
+        return replace(self, case=np.append(self.case, case), **columns)
 
     def only(self, kept: Flags) -> "Log":
         """The log of some of the work, in order, with its cases numbered anew. Other names keep their indexes."""

@@ -7,6 +7,7 @@ from scipy.special import rel_entr
 
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.discovery.arrays import highest_before, members_by_key
+from modeler.exchange.logs.discovery.broken_off import with_broken_off_work
 from modeler.exchange.logs.discovery.calendars import Calendar
 from modeler.exchange.logs.discovery.deadlines import Deadline, find_deadlines
 from modeler.exchange.logs.log import NOBODY, Flags, Floats, Indexes, Log
@@ -59,12 +60,16 @@ def with_modelled_activities(log: Log, office: Calendar) -> tuple[Log, list[Rema
 
 
 def without_reminders(log: Log, office: Calendar) -> tuple[Log, list[Deadline]]:
-    """The log without the steps of reminders, which are off the cases' way, and its reminders and other deadlines."""
+    """The log without the steps of reminders, which are off the cases' way, and its reminders and other deadlines.
+
+    It gains the work that those broke off.
+    """
     reminders: list[Deadline] = []
     while True:
         found = find_deadlines(log, office)
         if not (more := [each for each in found if not each.interrupts]):
-            return log, reminders + found
+            whole = with_broken_off_work(log, found, office)
+            return whole, reminders + (found if whole is log else find_deadlines(whole, office))
         log, reminders = log.only(~np.isin(log.activity, [each.step for each in more])), reminders + more
 
 

@@ -73,8 +73,11 @@ def test_more_staff_let_fewer_cases_run_out_of_time(tmp_path, options):
     assert_same_lapses(true, model)
 
 
-def test_a_log_without_the_work_that_was_broken_off_gives_rough_shares(tmp_path):
-    assert_same_lapses(claims(), rediscovered(claims(), tmp_path, keep=completed), within=0.3)
+@pytest.mark.parametrize("options", [{}, {"max_stay": "0.25 workdays", "schedule": "Office"}], ids=str)
+def test_a_log_without_the_work_that_was_broken_off_gives_the_same_shares(tmp_path, options):
+    model = rediscovered(claims(**options), tmp_path, keep=completed)
+    assert mean_minutes(model, model.by_name["Assess"].duration) == pytest.approx(30, rel=0.06)
+    assert_same_lapses(claims(**options), model)
 
 
 def test_a_timer_beside_parallel_work_is_a_deadline_and_the_work_is_not_taken_to_be_shorter(tmp_path):
