@@ -205,7 +205,8 @@ def flow_label(flow: Flow, source: Shape, siblings: Sequence[Flow], model: Model
     is_side_by_side = isinstance(source, blocks.Split) or flow.outlet == "event"
     if flow.chance is not None:
         share = percentages(rivals).get(flow.id)
-        parts.append(_as_text(flow.chance) if share is None else f"{share:.10g}%")
+        formula = "" if flow.caption and isinstance(flow.chance, str) else _as_text(flow.chance)
+        parts.append(formula if share is None else f"{share:.10g}%")
     elif not text and flow.when is not None:
         parts.append(_as_text(flow.when))
     elif not (text or is_side_by_side) and any(other.when is not None for other in rivals):

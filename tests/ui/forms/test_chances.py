@@ -37,6 +37,13 @@ def test_a_long_duration_on_a_flow_shows_as_its_mean():
     assert flow_label(shown.flows[0], shown.blocks[0], shown.flows, shown) == "mean 15 min"
 
 
+@pytest.mark.parametrize(("chance", "label"), [("if(now() > 5, 1, 3)", "Yes"), (1, "Yes · 50%")])
+def test_a_caption_stands_for_a_chance_that_is_a_formula(chance, label):
+    ways = [flow("In", "A", chance=chance, caption="Yes"), flow("In", "B", chance=1)]
+    shown = from_data(model([block("source", "In", every=1)], [sink("A")], [sink("B")], flows=ways))
+    assert flow_label(shown.flows[0], shown.blocks[0], shown.flows, shown) == label
+
+
 def share_of_a(window, **changes):
     return results(to_data(window.document.model) | changes).statistics["blocks"]["A"]["input"] / 4000
 

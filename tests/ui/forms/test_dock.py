@@ -221,3 +221,9 @@ def test_typing_goes_on_where_it_stopped_after_a_message_box(window, document):
     wait_until(box.hasFocus)
     type_text("3")
     assert document.model.by_id["Sign"].duration == 123
+
+
+@pytest.mark.parametrize(("text", "unit"), [("8 h", "min"), ("6 w", "min = 42 days")])
+def test_a_long_run_says_how_many_days_it_is(window, text, unit):
+    fill(quick(window), "run.until", text)
+    assert field(quick(window), "run.until").unit == unit

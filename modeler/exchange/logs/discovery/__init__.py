@@ -10,6 +10,7 @@ from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.building.context import Findings
 from modeler.exchange.logs.discovery.building.model import build_model
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar, with_holidays
+from modeler.exchange.logs.discovery.decisions import find_decisions
 from modeler.exchange.logs.discovery.delay_bounds import find_delay_bounds
 from modeler.exchange.logs.discovery.giving_up import add_timeouts
 from modeler.exchange.logs.discovery.graph import Routes
@@ -67,7 +68,7 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
         *_on_first_waits(log),
     ]
     arrivals = log.arrivals[~is_late | is_late.all()]
-    findings = Findings(log, routes, staffing, bounds, attributes, common, arrivals)
+    findings = Findings(log, routes, staffing, bounds, attributes, find_decisions(routes, attributes), common, arrivals)
     imported = build_model(findings, remarks, LIMITS, part_of(progress, 0.7, 1))
     progress(1)
     return imported

@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QCompleter, QLineEdit, QPlainTextEdit, QToolButton
 
 from modeler.model.natural_order import natural_key
+from modeler.model.plain_words import format_duration
 from modeler.model.weekly_hours import clock
 from modeler.tables.dates import read_clock
 from modeler.ui.forms import text_conversion, wording
@@ -16,6 +17,8 @@ from modeler.ui.forms.draft import Place
 from modeler.ui.forms.editors.typed import Typed
 from modeler.ui.widgets.controls import inside
 from modeler.ui.widgets.theme import styled, theme
+
+_DAY, _MANY_DAYS = 86400, 3
 
 
 class UnitBox(QLineEdit):
@@ -60,7 +63,13 @@ class Line(Typed):
                 self.box.setCursorPosition(cursor if self.box.window().focusWidget() is self.box else 0)
 
     def unit(self) -> str:
-        return wording.unit_of(self.place)
+        """A time of many days also says how many."""
+        place, unit = self.place, wording.unit_of(self.place)
+        if place.is_time and isinstance(time := place.value, int | float):
+            model = place.draft.model
+            if model.unit_seconds < _DAY <= time * model.unit_seconds / _MANY_DAYS:
+                return f"{unit} = {format_duration(model, time)}"
+        return unit
 
     def refresh(self) -> None:
         unit = self.unit()

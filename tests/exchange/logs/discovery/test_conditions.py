@@ -40,11 +40,12 @@ def test_rework_comes_once_at_most_and_is_quicker(tmp_path):
 
 def test_a_later_step_is_for_those_that_had_an_earlier_one(tmp_path):
     blocks = [source(50, 800, labels={"big": "chance(0.3)"})]
-    blocks += [activity(name, 5) for name in ("Open", "Survey", "Assess", "Review")]
+    blocks += [*(activity(name, 5) for name in ("Open", "Survey", "Review")), activity("Assess", "if(big, 30, 10)")]
     flows = [("In", "Open"), ("Open", "Survey", {"when": "big"}), ("Open", "Assess"), ("Survey", "Assess")]
     flows += [("Assess", "Review", {"when": "big"}), ("Assess", "Out"), ("Review", "Out")]
     model = rediscovered(study(blocks, flows), tmp_path, without=["label:big"])
     assert variants(model, tmp_path) == {"Open Assess", "Open Survey Assess Review"}
+    assert model.by_name["Assess"].duration == "if(Survey_count > 0, 30, 10)"
 
 
 def test_rework_by_chance_counts_nothing(tmp_path):

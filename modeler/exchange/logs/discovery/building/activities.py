@@ -102,5 +102,7 @@ def _duration(context: Context, number: int) -> Drawn:
     rows = rows[found.staffing.is_job[rows]]
     if number in found.staffing.batches:
         return context.distributions.time(found.staffing.work[rows], name)
-    counts = [count for count in found.attributes.visit_counts.values() if count.activity == number]
+    counts = [
+        each for at, each in found.attributes.visit_counts.items() if at == number or each in found.attributes.used
+    ]
     return by_attribute(context, found.staffing.work[rows], Sample(found.log.case[rows], rows), name, counts)

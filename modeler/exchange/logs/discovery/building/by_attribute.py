@@ -1,4 +1,4 @@
-"""Writes times that may depend on the attributes of a case, or on whether it has done that work before."""
+"""Writes times that may depend on the attributes of a case, or on what it has done before."""
 
 from collections.abc import Sequence
 from math import inf

@@ -12,6 +12,8 @@ class Choice(NamedTuple):
 
     when: str | None = None
     chance: Expression | None = None
+    caption: str = ""
+    """What the diagram shows instead of a long expression."""
 
 
 def choices_of(decision: Decision) -> list[Choice]:
@@ -24,7 +26,9 @@ def choices_of(decision: Decision) -> list[Choice]:
     if sure := decision.groups_by_way():
         return [*(Choice(when=division.test(groups)) for groups in sure[:-1]), Choice()]
     percents = ({group: _percent(its[way]) for group, its in shares.items()} for way in range(len(targets)))
-    return [Choice(chance=division.choice(each)) for each in percents]
+    causes = ("earlier steps" if fact in decision.counts else fact.label for fact in division.facts)
+    caption = f"by {' and '.join(dict.fromkeys(causes))}"
+    return [Choice(chance=division.choice(each), caption=caption) for each in percents]
 
 
 def _percent(share: float) -> str:

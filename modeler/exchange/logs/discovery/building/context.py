@@ -11,7 +11,8 @@ from modeler.exchange.logs.discovery.building.distributions import Distributions
 from modeler.exchange.logs.discovery.building.schedules import Schedules
 from modeler.exchange.logs.discovery.calendars import DAY, Calendar
 from modeler.exchange.logs.discovery.delay_bounds import DelayBounds
-from modeler.exchange.logs.discovery.graph import Routes
+from modeler.exchange.logs.discovery.graph import Node, Routes
+from modeler.exchange.logs.discovery.route_chain import Decision
 from modeler.exchange.logs.discovery.staffing import Staffing
 from modeler.exchange.logs.log import Floats, Log
 from modeler.model.model import Table, TimeUnit
@@ -26,6 +27,7 @@ class Findings:
     staffing: Staffing
     delay_bounds: DelayBounds
     attributes: Attributes
+    decisions: dict[Node, Decision]
     common: Calendar
     """When the process as a whole is at work."""
     arrivals: Floats

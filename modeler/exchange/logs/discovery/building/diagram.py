@@ -16,7 +16,6 @@ from modeler.exchange.logs.discovery.building.holding import release_on, with_ac
 from modeler.exchange.logs.discovery.building.labels import counting_block
 from modeler.exchange.logs.discovery.building.wip_limits import LimitZones
 from modeler.exchange.logs.discovery.building.zone_blocks import ZoneBlocks
-from modeler.exchange.logs.discovery.decisions import find_decisions
 from modeler.exchange.logs.discovery.delays import Delays
 from modeler.exchange.logs.discovery.graph import END, START, Edge, Node
 from modeler.exchange.logs.log import Floats, Progress
@@ -41,7 +40,7 @@ class Diagram:
         self._least_delay = _NEGLIGIBLE * context.cycle_time * len(found.log.firsts) / len(found.log)
         self._delayed = 0.0
         """The seconds of delay in all the log's cases."""
-        self._decisions = find_decisions(routes, found.attributes)
+        self._decisions = found.decisions
         self.source_name = context.names.take("Arrivals")
         self.blocks: list[AnyBlock] = []
         self.flows: list[Flow] = []
@@ -114,7 +113,8 @@ class Diagram:
         if node.kind == "split":
             for branch in targets[::-1]:
                 edge = (node, branch) if branch in self._entries else (branch, self._decisions[branch].targets[0])
-                self._add_flow(self._exits[node], *edge, Choice(self._conditions.get(branch)), self._copies(branch))
+                choice = Choice(when, caption="if chosen") if (when := self._conditions.get(branch)) else Choice()
+                self._add_flow(self._exits[node], *edge, choice, self._copies(branch))
         elif node in self._exits:
             for target, choice in zip(targets, choices_of(self._decisions[node]), strict=True):
                 self._add_flow(self._exits[node], node, target, choice, 1)
@@ -141,7 +141,7 @@ class Diagram:
 
     def _add_flow(self, from_: str, source: Node, target: Node, choice: Choice, count: Expression) -> None:
         to = self._sink_after(source) if target == END else self._entries[target]
-        flow = Flow(from_=from_, to=to, when=choice[0], chance=choice[1], count=count)
+        flow = Flow(from_=from_, to=to, when=choice.when, chance=choice.chance, caption=choice.caption, count=count)
         seconds = self._delays.sample((source, target))
         if len(seconds) and seconds.mean() > self._least_delay:
             duration, text = self._delay((source, target), seconds, f"{from_} to {to}")
