@@ -21,6 +21,7 @@ from modeler.exchange.logs.discovery.calendars import (
 )
 from modeler.exchange.logs.discovery.demand import find_demand, rate_variance
 from modeler.exchange.logs.discovery.fixed_times import find_moments
+from modeler.exchange.logs.discovery.groups import are_scheduled, find_groups, on_time
 from modeler.exchange.logs.log import Floats, Indexes, Log
 
 _RUN = 8
@@ -29,9 +30,6 @@ _REGULAR = 0.6
 _UNEVEN = 0.08
 """Hours or weekdays have their own rates if those differ from their mean by this share of it."""
 _QUARTER_HOUR, _BY_CHANCE = 3, 0.01
-_TOGETHER = (0.5, 5, 60, 300)
-"""The seconds that may lie between the members of a group."""
-_IN_GROUPS, _FAR_COMMONER, _BRIEF, _LONGEST_GROUP = 0.15, 5, 0.1, 600
 
 
 class Gaps(NamedTuple):
@@ -69,7 +67,11 @@ def find_arrivals(times: Floats, common: Calendar, log: Log) -> Arrivals:
     if moments and (found := _at_moments(times, Calendar(moments.slots, common.holidays_without(times)))):
         return found
     calendar = _hours(times, common) if log.has_dates else ALWAYS
-    firsts = _groups(calendar.working(times), log.resolution) if share(calendar.is_open) > 1 / 24 else None
+    firsts = find_groups(calendar.working(times), log.resolution) if share(calendar.is_open) > 1 / 24 else None
+    if firsts is not None and log.has_dates and are_scheduled(times, firsts, calendar):
+        punctual = on_time(times, firsts)
+        if profile := _profile(punctual, calendar, None):
+            return Arrivals(profile, np.ones(len(times), np.int64))
     firsts = np.arange(len(times)) if firsts is None else firsts
     return Arrivals(_timing(times[firsts], calendar, log.has_dates), np.diff(firsts, append=len(times)))
 
@@ -99,20 +101,6 @@ def _hours(times: Floats, common: Calendar) -> Calendar:
     return Calendar(calendar.slots, common.holidays_without(times))
 
 
-def _groups(times: Floats, resolution: float) -> Indexes | None:
-    """The first of each group, if very short gaps are far commoner than slightly longer ones."""
-    gaps = np.diff(times)
-    for seconds in _TOGETHER if len(gaps) >= 5 * _RUN else ():
-        is_short = gaps <= seconds
-        longer = share(~is_short & (gaps <= 2 * seconds + resolution))
-        if (~is_short).sum() >= 2 * _RUN and share(is_short) >= max(_IN_GROUPS, _FAR_COMMONER * longer):
-            firsts = np.flatnonzero(np.append(True, ~is_short))
-            spans = np.maximum.reduceat(times, firsts) - times[firsts]
-            if max(seconds, spans.mean()) < _BRIEF * gaps[~is_short].mean() and spans.max() <= _LONGEST_GROUP:
-                return firsts
-    return None
-
-
 def _timing(times: Floats, calendar: Calendar, has_dates: bool) -> Gaps | Profile:
     working = calendar.working(times)
     gaps = np.maximum(np.diff(working), 0)
@@ -126,7 +114,10 @@ def _timing(times: Floats, calendar: Calendar, has_dates: bool) -> Gaps | Profil
 
 
 def _profile(times: Floats, calendar: Calendar, dispersion: float | None) -> Profile | None:
-    """None if the rate is steady and gaps would do. `dispersion` is their squared coefficient of variation, if any."""
+    """None if the rate is steady and gaps would do. `dispersion` is their squared coefficient of variation.
+
+    Without it the cases come at set times, and the rates follow those to a quarter of an hour.
+    """
     covered = times_covered(times[0], times[-1]).reshape(7, -1)
     for day in calendar.holidays:
         covered[day % 7] -= times[0] < day * DAY < times[-1]
@@ -141,18 +132,26 @@ def _profile(times: Floats, calendar: Calendar, dispersion: float | None) -> Pro
     factors = np.outer(by_day, by_hour)
     factors = factors * _factors(counts.ravel(), (even * factors).ravel()).reshape(7, 24)
     slots = factors.ravel().repeat(SLOTS_PER_HOUR) * calendar.is_open
+    by_quarter = _by_quarter(times, slots * covered) if dispersion is None else np.ones(1)
+    slots *= np.resize(by_quarter.repeat(_QUARTER_HOUR), len(slots))
     slots *= len(times) / (slots * covered).sum() * SLOT / HOUR
     is_even = dispersion is not None and np.ptp(factors) == 0
     demand = find_demand(times, slots, calendar.holidays, max(dispersion or 1, 1) if is_even else 1)
     if is_even and demand is None:
         return None
-    changes = np.flatnonzero(np.diff(calendar.is_open)) + 1
+    changes = np.flatnonzero(np.diff(slots) if np.ptp(by_quarter) else np.diff(calendar.is_open)) + 1
     size = next((size for size in (12, 6) if not (changes % size).any()), _QUARTER_HOUR)
     periods = slots.reshape(-1, size).sum(axis=1).reshape(7, -1)
     hours = Calendar((periods > 0).repeat(size).tobytes(), calendar.holidays) if calendar.holidays else ALWAYS
     if (periods == periods[0]).all():
         return Profile(times[0] // DAY * DAY, size * SLOT, periods[0], hours, demand)
     return Profile(times[0] // WEEK * WEEK, size * SLOT, periods.ravel(), hours, demand)
+
+
+def _by_quarter(times: Floats, usual: Floats) -> Floats:
+    """A factor for each quarter hour of the day, on arrivals that are in proportion to `usual` in each slot."""
+    expected = usual.reshape(7, -1, _QUARTER_HOUR).sum(axis=(0, 2)) * len(times) / usual.sum()
+    return _factors(np.bincount(slot_of(times) // _QUARTER_HOUR % len(expected), minlength=len(expected)), expected)
 
 
 def _single_day(times: Floats) -> Profile | None:

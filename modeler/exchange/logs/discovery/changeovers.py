@@ -1,4 +1,4 @@
-"""Finds changeovers: time that a unit takes before work of another kind than its last.
+"""Finds changeovers: time that a unit takes before work of another kind than its last, or before any work.
 
 A log has them as a pause between two pieces of work, or as part of the second.
 """
@@ -8,13 +8,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import members_by_key, share
+from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, share
 from modeler.exchange.logs.discovery.attributes import Attribute, Attributes
 from modeler.exchange.logs.discovery.jobs import Jobs
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _FEWEST = 10
 _MOSTLY_AT_ONCE, _NEARLY_ALWAYS_LATER = 0.8, 0.9
+_NEVER_SHORT, _ALIKE = 0.2, 0.25
 _EXPLAINED, _STANDARD_ERRORS = 0.1, 5
 """Changeovers within work must explain this share of its variance, and be so far beyond chance."""
 
@@ -35,11 +36,12 @@ class Changeovers(NamedTuple):
     """What a pool's units are set up for."""
 
     attribute: Attribute | None
-    """None if it is the activity."""
+    """None if it is the activity, or each job."""
     keys: Indexes
     previous: Indexes
     """For each job: the key of the same unit's job before, or -1."""
     times: ChangeoverTimes
+    is_for_each_job: bool = False
 
 
 def find_changeovers(
@@ -59,6 +61,8 @@ def find_changeovers(
             best = Changeovers(attribute, keys, previous, times)
     if best and best.attribute:
         attributes.use(best.attribute)
+    if not best and (times := _before_each(jobs, pauses, was_waiting, activity, tolerance)):
+        return Changeovers(None, np.arange(len(before)), before, times, is_for_each_job=True)
     return best
 
 
@@ -80,6 +84,29 @@ def _as_pauses(pauses: Floats, was_waiting: Flags, changes: Flags, tolerance: fl
     is_measured = was_waiting & changes & (pauses >= 0)
     seconds = np.clip(pauses, 0, pauses[is_measured].max()) * changes
     return ChangeoverTimes(seconds, is_measured, False, share(np.append(at_once, later)))
+
+
+def _before_each(
+    jobs: Jobs, pauses: Floats, was_waiting: Flags, activity: Indexes, tolerance: float
+) -> ChangeoverTimes | None:
+    """Where work starts about as long after both it and its unit are ready, whichever was last, as with travel.
+
+    The pool's other activities have that time too, within their delays, if they never follow other work at once.
+    """
+    is_unbroken = jobs.clock_start - jobs.calendar.clock(jobs.start - pauses, "left") <= pauses + tolerance
+    is_measured, has_one = np.zeros((2, len(pauses)), bool)
+    for at in members_by_key(activity).values():
+        seen = at[is_unbroken[at]]
+        queued, direct = pauses[seen[was_waiting[seen]]], pauses[seen[~was_waiting[seen]]]
+        usual = percentile(queued, 50)
+        has_one[at] = len(queued) >= 2 * _FEWEST and percentile(queued, 5) > max(tolerance, _NEVER_SHORT * usual)
+        is_alike = len(direct) >= 2 * _FEWEST and abs(percentile(direct, 50) - usual) <= _ALIKE * usual
+        is_measured[seen] = has_one[seen] & is_alike
+    if not is_measured.any():
+        return None
+    usual_today = jobs.start - jobs.calendar.working(jobs.clock_start - pauses[is_measured].mean())
+    guess = np.clip(pauses, 0, usual_today) * has_one
+    return ChangeoverTimes(np.where(is_measured, pauses, guess), is_measured, False, 1)
 
 
 def _in_work(work: Floats, kinds: Indexes, changes: Flags) -> ChangeoverTimes | None:

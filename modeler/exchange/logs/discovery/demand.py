@@ -3,7 +3,7 @@
 import numpy as np
 from scipy import fft, ndimage, stats
 
-from modeler.exchange.logs.discovery.calendars import DAY, SLOT, WEEK
+from modeler.exchange.logs.discovery.calendars import DAY
 from modeler.exchange.logs.log import Floats
 
 _UNEVEN, _BY_CHANCE = 0.04, 0.001
@@ -19,12 +19,10 @@ def find_demand(times: Floats, slots: Floats, holidays: tuple[int, ...], dispers
     `slots` has the usual arrivals in each slot of the week. By chance, a count's variance is `dispersion` times it.
     """
     days = np.arange(times[0] // DAY, times[-1] // DAY + 1)
-    edges = np.clip(DAY * np.append(days, days[-1] + 1), times[0], times[-1])
-    so_far = np.append(0, slots.cumsum())
-    expected = np.diff(edges // WEEK * so_far[-1] + np.interp(edges % WEEK / SLOT, np.arange(len(so_far)), so_far))
-    expected = expected.round(6) * ~np.isin(days, holidays)
-    expected[[0, -1]] += 0.5  # The first and the last arrival are certain.
-    counts, is_open = np.bincount((times // DAY - days[0]).astype(np.int64)), expected > 0
+    expected = slots.reshape(7, -1).sum(axis=1)[days.astype(np.int64) % 7] * ~np.isin(days, holidays)
+    expected[[0, -1]] = 0  # The log may cover only part of these days.
+    counts = np.bincount((times // DAY - days[0]).astype(np.int64)) * (is_open := expected > 0)
+    expected *= counts.sum() / max(expected.sum(), 1)
     rows = (np.arange(len(days)) // step for step in _STEPS)
     sums = ([np.bincount(row, each) / dispersion for each in (counts, expected)] for row in rows)
     if not any(rate_variance(seen, usual, _UNEVEN) for seen, usual in sums):

@@ -7,7 +7,7 @@ import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import highest_before, share
 from modeler.exchange.logs.discovery.attributes import Attributes
-from modeler.exchange.logs.discovery.calendars import Calendar
+from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar
 from modeler.exchange.logs.discovery.capacity import Capacity, find_capacity
 from modeler.exchange.logs.discovery.changeovers import Changeovers, find_changeovers
 from modeler.exchange.logs.discovery.continuity import Kept
@@ -80,13 +80,18 @@ class StaffedPool:
         return bool(self.pool.members) or self.capacity.is_limit
 
 
-def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list[int]) -> StaffedPool:
-    """`same_person` has the activities that wait for one member, and so also while others are free."""
+def find_behaviour(
+    pool: Pool, logged: LoggedWork, kept: Kept, same_person: list[int], begun: Floats | None = None
+) -> StaffedPool:
+    """`same_person` has the activities that wait for one member, and so also while others are free.
+
+    `begun` is when a unit took up each job, if that was always before its start.
+    """
     log, attributes, is_named = logged.log, logged.attributes, bool(pool.members)
     rows, person = pool.rows[logged.is_job[pool.rows]], pool.person[logged.is_job[pool.rows]]
     since, start, end = logged.enabled[rows], log.start[rows], log.end[rows]
     activity, case = log.activity[rows], log.case[rows]
-    hours = find_hours(log, rows, since, logged.common) if log.has_dates else Hours()
+    hours = find_hours(log, rows, since, start if begun is None else begun, logged.common) if log.has_dates else Hours()
     calendar = hours.calendar
     roster = find_roster(start, end, person, calendar) if log.has_dates else None
     left = roster.left_for_later(start, end, person, calendar) if roster else np.zeros(len(rows))
@@ -105,6 +110,9 @@ def find_behaviour(pool: Pool, logged: LoggedWork, kept: Kept, same_person: list
         work = work - changeovers.times.seconds
     elif changeovers:
         jobs = jobs.begun_sooner(changeovers.times.seconds)
+        if changeovers.is_for_each_job and begun is None and calendar != ALWAYS:
+            begun = calendar.next_open(start - changeovers.times.seconds)
+            return find_behaviour(pool, logged, kept, same_person, begun)
     levels = preemption.job_levels if preemption else None
     may_pass = np.isin(activity, [*kept.after, *same_person]) | (levels > 0 if levels is not None else False)
     classes = [each.codes[case] for each in attributes.all if each.categories] + [person] * bool(same_person)

@@ -30,7 +30,7 @@ def fit_stops(
 ) -> tuple[float, Basis] | None:
     """The mean seconds between a unit's stops, near a `guess`, at which prompt work waits as long as it did.
 
-    They count busy time or all time, whichever also makes about as much work wait.
+    They count all time, unless busy time comes far nearer to the share of the work that waited.
     """
     replay = _Replay(jobs, state, is_prompt, lengths, tolerance)
     if replay.waits(inf, "busy").mean >= _EXPLAINED * replay.logged.mean:
@@ -41,7 +41,7 @@ def fit_stops(
         for _ in range(_ROUNDS):
             waits = replay.waits(middle := (low * high) ** 0.5, basis)
             low, high = (middle, high) if waits.mean > replay.logged.mean else (low, middle)
-        fits[float((low * high) ** 0.5), basis] = abs(waits.share - replay.logged.share)
+        fits[float((low * high) ** 0.5), basis] = abs(waits.share - replay.logged.share) * (2 if basis == "busy" else 1)
     return min(fits, key=fits.__getitem__)
 
 

@@ -49,12 +49,12 @@ def calendar_of_work(start: Floats, end: Floats, continues: Flags) -> Calendar:
     )
 
 
-def find_hours(log: Log, rows: Indexes, enabled: Floats, common: Calendar) -> Hours:
+def find_hours(log: Log, rows: Indexes, enabled: Floats, start: Floats, common: Calendar) -> Hours:
     """A pool keeps the hours that are `common` to the log, unless it works outside them or leaves work waiting.
 
-    It keeps those of the common holidays on which it starts nothing.
+    It keeps those of the common holidays on which it starts nothing. `start` is when a unit took up each of `rows`.
     """
-    start, end = log.start[rows], log.end[rows]
+    end = log.end[rows]
     closed_days = common.holidays_without(start)
     own = replace(calendar_of_work(start, end, log.continues[rows]), holidays=closed_days)
     common = replace(common, holidays=closed_days)

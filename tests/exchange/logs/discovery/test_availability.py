@@ -172,3 +172,32 @@ def test_a_long_queue_by_priority_is_no_delay_where_staff_pause_between_tasks(tm
     assert not any(flow.duration for flow in model.flows)
     assert [each.wrap_up for each in model.by_name["Picker"].failures] == [True, False]
     assert gain_minutes(model, "Picker") == pytest.approx(gain_minutes(true, "Picker"), rel=0.25)
+
+
+def test_travel_to_each_job_that_is_not_in_the_log_still_takes_the_engineer_s_time(tmp_path):
+    get, back = (
+        {"kind": "acquire", "name": "Get", "resources": [{"resource": "Engineer"}]},
+        {"kind": "release", "name": "Back"},
+    )
+    blocks = [source("exponential(21)", 3000), activity("Call", 0.01), get, activity("Drive", "gamma(6, 5)")]
+    true = study([*blocks, activity("Visit", "gamma(4, 17)"), back], resources=[{"name": "Engineer", "units": 6}])
+    model = rediscovered(true, tmp_path, keep=lambda row: row["activity"] != "Drive")
+    assert cycle_minutes(model, 8) == pytest.approx(cycle_minutes(true, 8), rel=0.1)
+    assert mean_minutes(model, model.by_name["Visit"].setup.duration) == pytest.approx(30, rel=0.03)
+    assert model.by_name["Engineer"].units == 6 and not any(flow.duration for flow in model.flows)
+
+
+def test_the_time_between_two_shifts_is_no_stop(tmp_path):
+    """Two posts round the clock, with breaks of 30 minutes. Each shift's people have names of their own."""
+    blocks = [source("exponential(14)", 5000), activity("Call", 0.01), activity("Help", "gamma(4, 4.5)", "Agent")]
+    breaks = {"every": "exponential(240)", "repair": 30, "basis": "clock", "in_progress": "finish"}
+    true = study(blocks, resources=[{"name": "Agent", "units": 2, "failures": [breaks]}])
+
+    def by_shift(row):
+        row["unit"] += str(int(row["start_timestamp"][11:13]) // 8) * bool(row["unit"])
+        return True
+
+    model = rediscovered(true, tmp_path, keep=by_shift)
+    (stop,) = model.by_name["Agent"].failures
+    assert mean_minutes(model, stop.repair) == pytest.approx(30, rel=0.25)
+    assert cycle_minutes(model, 8) == pytest.approx(cycle_minutes(true, 8), rel=0.15)

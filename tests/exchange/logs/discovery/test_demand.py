@@ -91,3 +91,20 @@ def test_the_morning_s_post_is_never_larger_than_it_was(tmp_path):
     )
     times, sizes = np.unique_counts(log.week_seconds(log.arrivals) % DAY + log.arrivals // DAY * DAY)
     assert (set(times % DAY), sizes.max() <= 55, sizes.mean()) == ({36000}, True, pytest.approx(40, rel=0.1))
+
+
+def test_a_courier_s_rounds_come_every_day_and_together(tmp_path):
+    draws = np.random.default_rng(1)
+    minutes = [
+        1440 * day + usual + late
+        for day in range(60)
+        for usual, late in zip((510, 780, 900), draws.normal(0, 10, 3), strict=True)
+        for _ in range(draws.integers(17, 24))
+    ]
+    arrivals = {"kind": "source", "name": "In", "rows": [{"time": each} for each in sorted(minutes)]}
+    true = study(
+        [arrivals, activity("Receive", 0.01), activity("Test", "gamma(4, 1.5)", "Tech")],
+        start="2024-01-01T00:00",
+        resources=[{"name": "Tech", "units": 2}],
+    )
+    assert cycle_minutes(rediscovered(true, tmp_path)) == pytest.approx(cycle_minutes(true), rel=0.25)

@@ -83,16 +83,21 @@ def _setup(context: Context, number: int) -> Setup | None:
     found, name = context.found, context.activity_names[number]
     needs = found.staffing.needs.get(number, [])
     for index in (index for need in needs for index in need.pools):
-        if setups := (pool := found.staffing.pools[index]).changeovers:
-            own = setups.times.is_measured & (found.log.activity[pool.rows] == number)
+        is_own = found.log.activity[(pool := found.staffing.pools[index]).rows] == number
+        if (setups := pool.changeovers) and (setups.times.seconds[is_own].any() or not setups.is_for_each_job):
+            own = setups.times.is_measured & is_own
             at = own if own.sum() >= _FEWEST_OWN else setups.times.is_measured
             cases = found.log.case[pool.rows[at]]
             drawn = by_attribute(context, setups.times.seconds[at], Sample(cases), f"{name}, changeover")
             key = format_name(setups.attribute.label) if setups.attribute else format_text(name)
             kind = setups.attribute.heading if setups.attribute else "activity"
-            context.assume(
-                "Activity", name, f"it has a changeover, as a unit takes longer whenever the {kind} changes."
-            )
+            text = f"it has a changeover, as a unit takes longer whenever the {kind} changes."
+            if setups.is_for_each_job:
+                key = "token.id"
+                text = (
+                    "a unit takes time before each piece of work, as for travel. That is a changeover, and busy time."
+                )
+            context.assume("Activity", name, text)
             return Setup(by=key, duration=drawn.expression, on=context.pool_names[index] if needs[1:] else None)
     return None
 

@@ -12,7 +12,7 @@ from modeler.model.elements.resources import Failure, Resource
 from modeler.model.model import Model
 from modeler.model.plain_words import format_duration
 
-_MOST_LISTED, _UNDIVIDED = 40, 0.9
+_MOST_LISTED, _UNDIVIDED, _WORTH_SAYING = 40, 0.9, 0.1
 
 
 class Resources:
@@ -55,14 +55,18 @@ class Resources:
         if (most := int(capacity.units.max())) != len(members):
             named = f"the log names {len(members):,}" if members else "the log names nobody"
             why = "work queues when so many are busy" if capacity.is_limit else "so much work goes on at once"
-            context.assume("Resource", name, f"it has {most:,} unit{'s' * (most > 1)} where {named}, as {why}.")
+            context.assume(
+                "Resource",
+                name,
+                f"it has {'up to ' * (most > units)}{most:,} unit{'s' * (most > 1)} where {named}, as {why}.",
+            )
         if capacity.takes_up_new_work:
             text = "its members have several things in hand. In the model, new work interrupts other work at random."
             context.assume("Resource", name, text)
         elif capacity.attention.mean() < _UNDIVIDED and not staffed.preemption:
             text = "its members have several things in hand. The model does one at a time, in its share of the time."
             context.assume("Resource", name, text)
-        stops = [self._stop(name, each) for each in (capacity.wrap_up, capacity.absences) if each]
+        stops = [self._stop(name, each, staffed) for each in (capacity.wrap_up, capacity.absences) if each]
         stops += [self._leave(name, capacity.leave)] if capacity.leave else []
         schedule = context.schedules.name_of(calendar, name, capacity.units.clip(units) - units)
         return Resource(
@@ -76,16 +80,18 @@ class Resources:
             failures=tuple(stops),
         )
 
-    def _stop(self, name: str, pauses: Pauses) -> Failure:
+    def _stop(self, name: str, pauses: Pauses, staffed: StaffedPool) -> Failure:
         distributions = self._context.distributions
         length = distributions.time(pauses.seconds, f"{name} stop").expression
         mean = format_duration(Model(time_unit="seconds"), float(pauses.seconds.mean()))
         why = "since the log has it idle for so long while work waits"
         if pauses.every is None:
             text = f"a unit wraps up for about {mean} after each piece of work, {why}. That counts as busy time."
-            self._context.assume("Resource", name, text)
+            if pauses.seconds.mean() > _WORTH_SAYING * staffed.work.mean():
+                self._context.assume("Resource", name, text)
             return Failure(every=1, basis="count", repair=length, wrap_up=True, in_progress="finish")
-        text = f"a unit is away for about {mean} now and then, as for breaks or other duties, {why}."
+        lost = pauses.seconds.mean() / (pauses.seconds.mean() + pauses.every)
+        text = f"a unit is away for {lost:.0%} of the time, about {mean} at once, as for breaks or other duties, {why}."
         self._context.assume("Resource", name, f"{text} That is a stop, and not in its utilization.")
         return Failure(
             every=distributions.spelt("exponential({})", pauses.every),
