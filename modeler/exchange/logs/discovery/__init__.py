@@ -6,15 +6,16 @@ from datetime import timedelta
 import numpy as np
 
 from modeler.exchange.imported import Imported, Remark
-from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.building.context import Findings
 from modeler.exchange.logs.discovery.building.model import build_model
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar, with_holidays
-from modeler.exchange.logs.discovery.decisions import find_decisions
-from modeler.exchange.logs.discovery.delay_bounds import find_delay_bounds
-from modeler.exchange.logs.discovery.giving_up import add_timeouts
-from modeler.exchange.logs.discovery.graph import Routes
-from modeler.exchange.logs.discovery.routes import find_routes
+from modeler.exchange.logs.discovery.conditions.attributes import Attributes
+from modeler.exchange.logs.discovery.resources.shifts import calendar_of_work
+from modeler.exchange.logs.discovery.resources.staffing import find_staffing
+from modeler.exchange.logs.discovery.routing.decisions import find_decisions
+from modeler.exchange.logs.discovery.routing.graph import Routes
+from modeler.exchange.logs.discovery.routing.routes import find_routes
+from modeler.exchange.logs.discovery.routing.wip_limits import find_wip_limits
 from modeler.exchange.logs.discovery.selection import (
     begun_before,
     markers_in,
@@ -22,10 +23,9 @@ from modeler.exchange.logs.discovery.selection import (
     with_modelled_activities,
     without_reminders,
 )
-from modeler.exchange.logs.discovery.shifts import calendar_of_work
-from modeler.exchange.logs.discovery.staffing import find_staffing
 from modeler.exchange.logs.discovery.starts import with_estimated_starts
-from modeler.exchange.logs.discovery.wip_limits import find_wip_limits
+from modeler.exchange.logs.discovery.waits.delay_bounds import find_delay_bounds
+from modeler.exchange.logs.discovery.waits.giving_up import add_timeouts
 from modeler.exchange.logs.log import NOBODY, Flags, Log, Progress, no_progress, part_of
 
 LIMITS = (

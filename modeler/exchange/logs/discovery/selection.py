@@ -7,9 +7,9 @@ from scipy.special import rel_entr
 
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.discovery.arrays import highest_before, members_by_key
-from modeler.exchange.logs.discovery.broken_off import with_broken_off_work
 from modeler.exchange.logs.discovery.calendars import Calendar
-from modeler.exchange.logs.discovery.deadlines import Deadline, find_deadlines
+from modeler.exchange.logs.discovery.routing.broken_off import with_broken_off_work
+from modeler.exchange.logs.discovery.routing.deadlines import Deadline, find_deadlines
 from modeler.exchange.logs.log import NOBODY, Flags, Floats, Indexes, Log
 
 _MOST_ACTIVITIES, _FEW_ACTIVITIES, _RARE = 60, 12, 0.002

@@ -7,7 +7,7 @@ import numpy as np
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.discovery.arrays import latest_up_to, members_by_key, under_way
 from modeler.exchange.logs.discovery.calendars import ALWAYS, find_calendar
-from modeler.exchange.logs.discovery.pools import find_pools
+from modeler.exchange.logs.discovery.resources.pools import find_pools
 from modeler.exchange.logs.log import Floats, Log
 
 _FEWEST = 30

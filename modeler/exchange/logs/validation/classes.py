@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import rankdata
 
-from modeler.exchange.logs.discovery.attributes import Attributes, category_of
-from modeler.exchange.logs.discovery.decision_trees import explain_amount
-from modeler.exchange.logs.discovery.divisions import Sample
+from modeler.exchange.logs.discovery.conditions.attributes import Attributes, category_of
+from modeler.exchange.logs.discovery.conditions.decision_trees import explain_amount
+from modeler.exchange.logs.discovery.conditions.divisions import Sample
 from modeler.exchange.logs.log import Indexes, Log
 
 _MOST = 3

@@ -5,10 +5,10 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from modeler.exchange.logs.discovery.attributes import Attribute, VisitCount
-from modeler.exchange.logs.discovery.divisions import Division, Range
-from modeler.exchange.logs.discovery.graph import END, START, Node, Routes
-from modeler.exchange.logs.discovery.route_chain import Decision, RouteChain
+from modeler.exchange.logs.discovery.conditions.attributes import Attribute, VisitCount
+from modeler.exchange.logs.discovery.conditions.divisions import Division, Range
+from modeler.exchange.logs.discovery.routing.graph import END, START, Node, Routes
+from modeler.exchange.logs.discovery.routing.route_chain import Decision, RouteChain
 from modeler.model.elements.blocks import Assign, Split
 from tests.exchange.logs.discovery.known_models import (
     activity,

@@ -5,8 +5,8 @@ from datetime import timedelta
 import numpy as np
 import pytest
 
+from modeler.exchange.logs.discovery.arrivals.demand import find_demand
 from modeler.exchange.logs.discovery.calendars import DAY, SLOTS_PER_DAY, SLOTS_PER_WEEK
-from modeler.exchange.logs.discovery.demand import find_demand
 from tests.exchange.logs.discovery.known_models import (
     OFFICE,
     WEEKDAYS,

@@ -10,8 +10,8 @@ import pytest
 
 from modeler.exchange.logs.discovery import discover
 from modeler.exchange.logs.discovery.calendars import ALWAYS
-from modeler.exchange.logs.discovery.jobs import Jobs
-from modeler.exchange.logs.discovery.units import find_units
+from modeler.exchange.logs.discovery.resources.jobs import Jobs
+from modeler.exchange.logs.discovery.resources.units import find_units
 from modeler.exchange.logs.events import load_log
 from tests.exchange.logs.discovery.known_models import (
     OFFICE,

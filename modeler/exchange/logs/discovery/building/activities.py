@@ -4,9 +4,9 @@ from modeler.exchange.logs.discovery.building.by_attribute import by_attribute
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import CLOSELY, Drawn
 from modeler.exchange.logs.discovery.building.resources import Resources
-from modeler.exchange.logs.discovery.divisions import Division, Sample
-from modeler.exchange.logs.discovery.graph import Node
-from modeler.exchange.logs.discovery.pool_behaviour import StaffedPool
+from modeler.exchange.logs.discovery.conditions.divisions import Division, Sample
+from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
+from modeler.exchange.logs.discovery.routing.graph import Node
 from modeler.expressions.parser import format_name, format_text
 from modeler.model.elements.blocks import Activity, Setup
 from modeler.model.elements.collections import AnyCollection, Batch, Gate

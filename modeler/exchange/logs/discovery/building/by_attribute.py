@@ -4,12 +4,12 @@ from collections.abc import Sequence
 from math import inf
 
 from modeler.exchange.logs.discovery.arrays import members_by_key
-from modeler.exchange.logs.discovery.attributes import VisitCount
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import Drawn
-from modeler.exchange.logs.discovery.decision_trees import explain_amount
-from modeler.exchange.logs.discovery.divisions import Division, Sample
-from modeler.exchange.logs.discovery.proportions import Line, find_line
+from modeler.exchange.logs.discovery.conditions.attributes import VisitCount
+from modeler.exchange.logs.discovery.conditions.decision_trees import explain_amount
+from modeler.exchange.logs.discovery.conditions.divisions import Division, Sample
+from modeler.exchange.logs.discovery.conditions.proportions import Line, find_line
 from modeler.exchange.logs.log import Floats
 from modeler.expressions.parser import format_name
 

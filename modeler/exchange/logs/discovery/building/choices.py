@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from modeler.exchange.logs.discovery.route_chain import Decision
+from modeler.exchange.logs.discovery.routing.route_chain import Decision
 from modeler.expressions.spelling import format_number
 from modeler.model.fields import Expression
 

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.attributes import Attribute, category_of
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.labels import draw_of
-from modeler.exchange.logs.discovery.graph import Combinations, Node
+from modeler.exchange.logs.discovery.conditions.attributes import Attribute, category_of
+from modeler.exchange.logs.discovery.routing.graph import Combinations, Node
 from modeler.model.elements.blocks import Assign
 from modeler.model.fields import Pairs
 

@@ -6,14 +6,14 @@ import numpy as np
 
 from modeler.exchange.imported import Names, Remark
 from modeler.exchange.logs.discovery.arrays import members_by_key
-from modeler.exchange.logs.discovery.attributes import Attributes
 from modeler.exchange.logs.discovery.building.distributions import Distributions
 from modeler.exchange.logs.discovery.building.schedules import Schedules
 from modeler.exchange.logs.discovery.calendars import DAY, Calendar
-from modeler.exchange.logs.discovery.delay_bounds import DelayBounds
-from modeler.exchange.logs.discovery.graph import Node, Routes
-from modeler.exchange.logs.discovery.route_chain import Decision
-from modeler.exchange.logs.discovery.staffing import Staffing
+from modeler.exchange.logs.discovery.conditions.attributes import Attributes
+from modeler.exchange.logs.discovery.resources.staffing import Staffing
+from modeler.exchange.logs.discovery.routing.graph import Node, Routes
+from modeler.exchange.logs.discovery.routing.route_chain import Decision
+from modeler.exchange.logs.discovery.waits.delay_bounds import DelayBounds
 from modeler.exchange.logs.log import Floats, Log
 from modeler.model.model import Table, TimeUnit
 

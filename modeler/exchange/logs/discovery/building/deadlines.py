@@ -9,9 +9,9 @@ from modeler.exchange.logs.discovery.building.distributions import Drawn
 from modeler.exchange.logs.discovery.building.wip_limits import LimitZones
 from modeler.exchange.logs.discovery.building.zone_blocks import ZoneBlocks
 from modeler.exchange.logs.discovery.calendars import DAY, HOUR
-from modeler.exchange.logs.discovery.deadlines import Deadline
-from modeler.exchange.logs.discovery.divisions import Division
-from modeler.exchange.logs.discovery.graph import Node
+from modeler.exchange.logs.discovery.conditions.divisions import Division
+from modeler.exchange.logs.discovery.routing.deadlines import Deadline
+from modeler.exchange.logs.discovery.routing.graph import Node
 from modeler.exchange.logs.log import Floats
 from modeler.model.elements.blocks import Activity, Cancel, EnterZone, Sink
 from modeler.model.elements.flows import Flow

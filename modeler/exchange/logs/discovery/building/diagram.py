@@ -16,8 +16,8 @@ from modeler.exchange.logs.discovery.building.holding import release_on, with_ac
 from modeler.exchange.logs.discovery.building.labels import counting_block
 from modeler.exchange.logs.discovery.building.wip_limits import LimitZones
 from modeler.exchange.logs.discovery.building.zone_blocks import ZoneBlocks
-from modeler.exchange.logs.discovery.delays import Delays
-from modeler.exchange.logs.discovery.graph import END, START, Edge, Node
+from modeler.exchange.logs.discovery.routing.graph import END, START, Edge, Node
+from modeler.exchange.logs.discovery.waits.delays import Delays
 from modeler.exchange.logs.log import Floats, Progress
 from modeler.model.elements.blocks import Activity, AnyBlock, Decide, Sink, Split, Unbatch
 from modeler.model.elements.collections import Batch, Join

@@ -3,7 +3,7 @@
 from msgspec.structs import replace
 
 from modeler.exchange.logs.discovery.building.context import Context
-from modeler.exchange.logs.discovery.graph import Node
+from modeler.exchange.logs.discovery.routing.graph import Node
 from modeler.model.elements.blocks import Acquire, Activity, AnyBlock, Release
 
 

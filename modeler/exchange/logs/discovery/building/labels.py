@@ -6,10 +6,10 @@ import numpy as np
 from scipy.stats import rankdata
 
 from modeler.exchange.logs.discovery.arrays import members_by_key
-from modeler.exchange.logs.discovery.attributes import Attribute, Fact
 from modeler.exchange.logs.discovery.building.context import Context
-from modeler.exchange.logs.discovery.decision_trees import explain_amount, explain_choice
-from modeler.exchange.logs.discovery.divisions import Sample
+from modeler.exchange.logs.discovery.conditions.attributes import Attribute, Fact
+from modeler.exchange.logs.discovery.conditions.decision_trees import explain_amount, explain_choice
+from modeler.exchange.logs.discovery.conditions.divisions import Sample
 from modeler.exchange.logs.log import Floats, Indexes
 from modeler.expressions.parser import format_name
 from modeler.expressions.spelling import format_number

@@ -5,9 +5,9 @@ import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import share
 from modeler.exchange.logs.discovery.building.context import Context
-from modeler.exchange.logs.discovery.graph import Node
-from modeler.exchange.logs.discovery.pool_behaviour import StaffedPool
-from modeler.exchange.logs.discovery.shifts import NIGHT
+from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
+from modeler.exchange.logs.discovery.resources.shifts import NIGHT
+from modeler.exchange.logs.discovery.routing.graph import Node
 from modeler.expressions.parser import format_text
 
 _FEW = 0.02

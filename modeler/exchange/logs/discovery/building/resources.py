@@ -4,9 +4,9 @@ from msgspec.structs import replace
 
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.overtime import stay_while
-from modeler.exchange.logs.discovery.pauses import Pauses
-from modeler.exchange.logs.discovery.pool_behaviour import StaffedPool
-from modeler.exchange.logs.discovery.rosters import Leave
+from modeler.exchange.logs.discovery.resources.pauses import Pauses
+from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
+from modeler.exchange.logs.discovery.resources.rosters import Leave
 from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Failure, Resource
 from modeler.model.model import Model

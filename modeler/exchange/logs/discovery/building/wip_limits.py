@@ -2,8 +2,8 @@
 
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.zone_blocks import ZoneBlocks
-from modeler.exchange.logs.discovery.graph import Node
-from modeler.exchange.logs.discovery.wip_limits import WipLimit
+from modeler.exchange.logs.discovery.routing.graph import Node
+from modeler.exchange.logs.discovery.routing.wip_limits import WipLimit
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.zones import Zone
 

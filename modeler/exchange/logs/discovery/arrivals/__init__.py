@@ -1,0 +1,1 @@
+"""When cases arrive, and how many."""

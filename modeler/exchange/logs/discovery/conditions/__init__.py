@@ -1,0 +1,1 @@
+"""The facts about cases that routes and times depend on."""

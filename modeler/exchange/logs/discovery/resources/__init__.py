@@ -1,0 +1,1 @@
+"""The pools: their members, hours, units, stops and queues."""

@@ -1,0 +1,72 @@
+"""Finds when none of a pool's units could take more work, and what kept them from it besides their work."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.resources.jobs import Jobs, Occupancy, occupancy
+from modeler.exchange.logs.discovery.resources.multitasking import attention, own_attention, takes_up_new_work
+from modeler.exchange.logs.discovery.resources.pauses import Pauses, find_absences
+from modeler.exchange.logs.discovery.resources.rosters import Leave
+from modeler.exchange.logs.discovery.resources.units import Units
+from modeler.exchange.logs.discovery.waits.promptness import late_start
+from modeler.exchange.logs.log import Flags, Floats, Indexes
+
+_MUCH = 0.2
+
+
+@dataclass(frozen=True)
+class Capacity:
+    """A pool's units, and what its queue explains."""
+
+    units: Indexes
+    """For each slot of the week."""
+    is_limit: bool
+    """Whether work plainly waited for just that many. Otherwise it is how many were seen."""
+    wrap_up: Pauses | None
+    absences: Pauses | None
+    """Where units are away now and then, so that one which seems idle may not be."""
+    leave: Leave | None
+    occupancy: Occupancy
+    is_prompt: Flags
+    """For each job: whether it is known to have had no outside delay."""
+    full_since: Floats
+    """For each job: since when, up to its start, no unit had been free."""
+    attention: Floats
+    """For each job: the share of its time in which it had a unit, which is below 1 if it was set aside for another."""
+    takes_up_new_work: bool
+    """Whether its members start work as it comes, and share their time."""
+
+
+def find_capacity(
+    jobs: Jobs, ready: Floats, units: Units, is_prompt: Flags, levels: Indexes | None, tolerance: float
+) -> Capacity:
+    """`ready` is `jobs.enabled` by the clock, and jobs with `levels` above 0 preempt those below.
+
+    No unit counts as free while work without a delay waits, or before the units have begun after an opening.
+    """
+    roster, freed, calendar = units.roster, units.freed + tolerance, jobs.calendar
+    state = occupancy(jobs, freed, units.counts, roster.away if roster else None)
+    is_limit = units.is_limit or (units.has_handovers and bool(is_prompt.any()))
+    may_be_away = is_limit and (is_prompt.any() or not units.wrap_up)
+    absences = find_absences(jobs._replace(end=units.freed), state, tolerance, is_prompt) if may_be_away else None
+    opens = calendar.working(calendar.openings(jobs.clock_start.min(), jobs.clock_start.max()))
+    begun = opens + late_start(jobs, ready)
+    state = state.full_during(opens, begun)
+    if not absences and state.idle_share(jobs.enabled[is_prompt], jobs.start[is_prompt]) > _MUCH:
+        is_prompt = np.zeros(len(is_prompt), bool)  # No stop accounts for those waits, so they stay as delays.
+    state = state.full_during(jobs.enabled[is_prompt], jobs.start[is_prompt])
+    full_since = jobs.enabled if absences and not is_prompt.any() else state.full_since(jobs.start)
+    shares = own_attention(jobs) if units.multitask else attention(jobs, int(units.counts.max()), levels)
+    return Capacity(
+        units.counts,
+        is_limit,
+        units.wrap_up,
+        absences,
+        roster.leave if roster else None,
+        state,
+        is_prompt,
+        full_since,
+        shares,
+        units.multitask and takes_up_new_work(jobs, shares),
+    )

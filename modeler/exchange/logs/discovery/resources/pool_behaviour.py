@@ -1,0 +1,168 @@
+"""Finds how one pool works: its hours, units, changeovers, queue order and preemption."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.arrays import highest_before, share
+from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar
+from modeler.exchange.logs.discovery.conditions.attributes import Attributes
+from modeler.exchange.logs.discovery.resources.capacity import Capacity, find_capacity
+from modeler.exchange.logs.discovery.resources.changeovers import Changeovers, find_changeovers
+from modeler.exchange.logs.discovery.resources.continuity import Kept
+from modeler.exchange.logs.discovery.resources.jobs import Jobs
+from modeler.exchange.logs.discovery.resources.pools import Pool
+from modeler.exchange.logs.discovery.resources.preemption import Preemption, find_preemption
+from modeler.exchange.logs.discovery.resources.priorities import Order, Waiting, find_order
+from modeler.exchange.logs.discovery.resources.rosters import find_roster
+from modeler.exchange.logs.discovery.resources.shifts import Hours, find_hours, working_seconds
+from modeler.exchange.logs.discovery.resources.units import find_units, tolerance_for
+from modeler.exchange.logs.discovery.waits.promptness import find_promptness
+from modeler.exchange.logs.discovery.waits.queue_entries import EntryBounds, find_entry_bounds
+from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
+
+_DELAYED = 0.05
+"""A pool's work has delays if this share of it was left while a unit was free."""
+
+
+class LoggedWork(NamedTuple):
+    """What is known of a log's work before its pools are looked at. The arrays have an entry for each piece."""
+
+    log: Log
+    is_job: Flags
+    """False for all but one member of each batch."""
+    enabled: Floats
+    """When it could have joined its queue."""
+    active: Floats
+    """For how many seconds it was under way and not suspended."""
+    common: Calendar
+    """When the process as a whole is at work."""
+    edge: Indexes
+    """A number for the edge of the process graph by which it came."""
+    attributes: Attributes
+    pools: list[Pool]
+
+    @property
+    def has_one_pool(self) -> Flags:
+        rows = np.concatenate([each.rows for each in self.pools])
+        return np.asarray(np.bincount(rows, minlength=len(self.log)) == 1)
+
+
+@dataclass(frozen=True)
+class StaffedPool:
+    """A pool, with how it works."""
+
+    pool: Pool
+    rows: Indexes
+    """The work of the log that it did, with one member of each batch."""
+    jobs: Jobs
+    """The same work, from the start of any changeover."""
+    work: Floats
+    """The seconds of work in each."""
+    left_for_later: Floats
+    """The seconds for which each lay with a member who was off while others worked."""
+    is_prompt: Flags
+    """Whether each is known to have had no outside delay."""
+    hours: Hours
+    capacity: Capacity
+    changeovers: Changeovers | None
+    order: Order | None
+    entry_bounds: EntryBounds | None
+    preemption: Preemption | None
+    waits_for_opening: bool
+    tolerance: float
+    """The seconds within which one of its jobs counts as following another at once."""
+
+    @property
+    def is_resource(self) -> bool:
+        """False for work that names nobody and never queues, which needs no resource."""
+        return bool(self.pool.members) or self.capacity.is_limit
+
+
+def find_behaviour(
+    pool: Pool, logged: LoggedWork, kept: Kept, same_person: list[int], begun: Floats | None = None
+) -> StaffedPool:
+    """`same_person` has the activities that wait for one member, and so also while others are free.
+
+    `begun` is when a unit took up each job, if that was always before its start.
+    """
+    log, attributes, is_named = logged.log, logged.attributes, bool(pool.members)
+    rows, person = pool.rows[logged.is_job[pool.rows]], pool.person[logged.is_job[pool.rows]]
+    since, start, end = logged.enabled[rows], log.start[rows], log.end[rows]
+    activity, case = log.activity[rows], log.case[rows]
+    hours = find_hours(log, rows, since, start if begun is None else begun, logged.common) if log.has_dates else Hours()
+    calendar = hours.calendar
+    roster = find_roster(start, end, person, calendar) if log.has_dates else None
+    left = roster.left_for_later(start, end, person, calendar) if roster else np.zeros(len(rows))
+    work = np.minimum.reduce([working_seconds(hours, start, end), logged.active[rows], end - start - left])
+    is_suspended = (log.suspended[rows] > 0) | (left > 0)
+    end = kept.until[logged.is_job[pool.rows]]
+    in_queue_since = np.clip(_others_free(pool, logged, rows), since, start)
+    in_queue_since = np.where(np.isin(activity, list(kept.after)), start, in_queue_since)
+    whole = Jobs.by_clock(in_queue_since, start, end, person, case, calendar)
+    jobs = whole.ended_at(np.where(is_suspended, start + work, end))
+    tolerance = tolerance_for(jobs, log.resolution)
+    preemption = find_preemption(whole, activity, attributes, tolerance) if is_named else None
+    jobs = whole if preemption else jobs
+    changeovers = find_changeovers(jobs, work, activity, attributes, tolerance) if is_named else None
+    if changeovers and changeovers.times.is_in_work:
+        work = work - changeovers.times.seconds
+    elif changeovers:
+        jobs = jobs.begun_sooner(changeovers.times.seconds)
+        if changeovers.is_for_each_job and begun is None and calendar != ALWAYS:
+            begun = calendar.next_open(start - changeovers.times.seconds)
+            return find_behaviour(pool, logged, kept, same_person, begun)
+    levels = preemption.job_levels if preemption else None
+    may_pass = np.isin(activity, [*kept.after, *same_person]) | (levels > 0 if levels is not None else False)
+    classes = [each.codes[case] for each in attributes.all if each.categories] + [person] * bool(same_person)
+    waits = find_promptness(jobs, since, logged.edge[rows], classes, may_pass, tolerance)
+    is_prompt = waits.is_prompt & logged.has_one_pool[rows] & is_named
+    units = find_units(jobs, tolerance, is_named, levels, roster, waits)
+    capacity = find_capacity(jobs, since, units, is_prompt & ~may_pass, levels, tolerance)
+    if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
+        work = work * capacity.attention
+    queued = np.flatnonzero(~np.isin(activity, list(kept.after)))
+    waiting = Waiting(since, jobs.clock_start, activity, case, changeovers, queued)
+    order = _order(waiting, jobs, capacity, attributes, tolerance) if capacity.is_limit else None
+    bounds = None
+    if capacity.is_limit and not (capacity.absences or preemption) and (order is None or order.rule == "fifo"):
+        at = queued[~np.isin(activity[queued], same_person)]
+        bounds = find_entry_bounds(jobs.only(at), since[at], activity[at], capacity.occupancy, order, tolerance)
+    is_closed = ~calendar.contains(since)
+    return StaffedPool(
+        pool=pool,
+        rows=rows,
+        jobs=jobs,
+        work=work,
+        left_for_later=left,
+        is_prompt=capacity.is_prompt | (is_prompt & may_pass),
+        hours=hours,
+        capacity=capacity,
+        changeovers=changeovers,
+        order=bounds.order if bounds else order,
+        entry_bounds=bounds,
+        preemption=preemption,
+        waits_for_opening=share(jobs.clock_start[is_closed] > since[is_closed]) > 0.5,
+        tolerance=tolerance,
+    )
+
+
+def _order(waiting: Waiting, jobs: Jobs, capacity: Capacity, attributes: Attributes, tolerance: float) -> Order | None:
+    """Later work also passes delayed work, which is no reason to take the last first."""
+    order = find_order(waiting, attributes)
+    has_delays = share(capacity.full_since > jobs.enabled + tolerance) > _DELAYED
+    return None if order and order.rule == "lifo" and has_delays else order
+
+
+def _others_free(pool: Pool, logged: LoggedWork, rows: Indexes) -> Floats:
+    """For some of a pool's work: when members of other pools who took part became free, if after its own, or -inf."""
+    log = logged.log
+    own, others = np.full((2, len(log)), -np.inf)
+    is_own = np.zeros(len(log), bool)
+    is_own[rows] = True
+    sharing = [each for each in logged.pools if is_own[each.rows].any()]
+    for each in sharing if len(sharing) > 1 else ():
+        work = each.rows[order := np.lexsort((log.start[each.rows], each.person))]
+        np.maximum.at(own if each is pool else others, work, highest_before(each.person[order], log.end[work]))
+    return np.where(others[rows] > own[rows], others[rows], -np.inf)

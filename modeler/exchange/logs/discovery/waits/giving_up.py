@@ -1,0 +1,139 @@
+"""Finds queues that cases leave because they have waited too long, and estimates their patience."""
+
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+from scipy import stats
+
+from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, share
+from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
+from modeler.exchange.logs.discovery.resources.priorities import OLDEST_FIRST, Order
+from modeler.exchange.logs.discovery.resources.staffing import Staffing
+from modeler.exchange.logs.discovery.routing.graph import END, Node, Routes, Steps, Timeout
+from modeler.exchange.logs.discovery.waits.censoring import THOROUGH, uncensored
+from modeler.exchange.logs.discovery.waits.delay_bounds import DelayBounds
+from modeler.exchange.logs.log import Floats, Indexes, Log
+
+_FEWEST, _MOST_CASES = 10, 20_000
+_MOST_ARRIVALS = 0.8
+"""The share of an activity's work that must come from places from which cases also leave."""
+_RARER_STEP, _RARER_END, _BY_CHANCE = 0.2, 0.7, 0.001
+"""Without a queue, cases must go to a step, or end, at most this share as often, with this chance of it being noise."""
+_STRAY = 0.1
+"""Up to this share of those who left may seem to have had no patience, and still count as giving up."""
+_JUST_OVER = 0.002
+"""The seconds by which the patience of a case that was served is at least longer than its wait."""
+_UNKNOWN = -1
+
+
+def add_timeouts(log: Log, routes: Routes, staffing: Staffing, bounds: DelayBounds) -> None:
+    """Where cases go elsewhere than to an activity mostly if it has a queue, sends them there to time out."""
+    for queue, pool in _queues(staffing):
+        sources = [source for source, target in routes.steps if target == queue]
+        others = dict.fromkeys(target for source, target in routes.steps if source in sources and target != queue)
+        for target in others:
+            forks = [source for source in sources if (source, target) in routes.steps]
+            if (target == END or target.kind == "activity") and not _uses(staffing, target, pool):
+                patience = _patience(log, routes, bounds, pool, forks, queue, target)
+                if patience is not None:
+                    _reroute(routes, forks, queue, target, patience)
+                    break
+
+
+def _queues(staffing: Staffing) -> Iterator[tuple[Node, StaffedPool]]:
+    """Each activity whose work waits singly for one pool."""
+    for activity, needs in staffing.needs.items():
+        if len(needs) == 1 and len(needs[0].pools) == 1 and activity not in staffing.batches:
+            pool = staffing.pools[needs[0].pools[0]]
+            if pool.capacity.is_limit:
+                yield Node("activity", activity), pool
+
+
+def _uses(staffing: Staffing, node: Node, pool: StaffedPool) -> bool:
+    needs = staffing.needs.get(node.number, ()) if node.kind == "activity" else ()
+    return any(staffing.pools[number] is pool for need in needs for number in need.pools)
+
+
+def _rows(routes: Routes, sources: list[Node], target: Node) -> Indexes:
+    return np.concatenate([routes.steps[source, target].rows for source in sources])
+
+
+def _patience(
+    log: Log, routes: Routes, bounds: DelayBounds, pool: StaffedPool, forks: list[Node], queue: Node, target: Node
+) -> Floats | None:
+    """A sample of how long cases wait, in seconds, if those that go to `target` did so because of the queue.
+
+    One that was served would have waited longer. Of one that just ends, the log shows only that it did not wait as
+    long as it would have had to.
+    """
+    served, left = _rows(routes, forks, queue), _rows(routes, forks, target)
+    everyone = np.flatnonzero(log.activity == queue.number)
+    offered_at = partial(_offered_waits, log, routes, pool, everyone)
+    if target == END:  # Those whose turn had not come when the log ends may still be waiting.
+        left = left[log.end[left] + offered_at(pool.order, log.case[left], log.end[left]) <= log.start[everyone].max()]
+    if min(len(served), len(left)) < _FEWEST or len(served) < _MOST_ARRIVALS * len(everyone):
+        return None
+    kept = min(1, _MOST_CASES / (len(served) + len(left)))
+    served, left = (rows[evenly(len(rows), int(kept * len(rows)) + 1)] for rows in (served, left))
+    came = log.end[left] if target == END else routes.ready[left]
+    faced = offered_at(None, log.case[left], came), offered_at(None, log.case[served], routes.ready[served])
+    if not _is_caused_by(*faced, _RARER_END if target == END else _RARER_STEP):
+        return None
+    least, most = np.zeros(len(left)), offered_at(pool.order, log.case[left], came)
+    if target != END:
+        least, most = bounds.least[left], bounds.most[left]
+    waits = log.start[served] - routes.ready[served] + _JUST_OVER
+    return uncensored(np.append(least, waits), np.append(most, np.full(len(waits), np.inf)), THOROUGH)
+
+
+def _offered_waits(
+    log: Log, routes: Routes, pool: StaffedPool, work: Indexes, order: Order | None, cases: Indexes, times: Floats
+) -> Floats:
+    """The longest that cases which came at these times would wait among `work`.
+
+    That is until a unit was idle, or until work started that had the same rank in `order`, and a later turn.
+    """
+    state, calendar = pool.capacity.occupancy, pool.hours.calendar
+    working = calendar.working(times)
+    idle = np.maximum(state.next_idle()[np.maximum(np.searchsorted(state.times, working, "right") - 1, 0)], working)
+    begins = calendar.clock(idle, "right")
+    ranks = _ranks(log, order)
+    turns, own_turns = (log.case, cases) if order == OLDEST_FIRST else (routes.ready, times)
+    for rank, at in members_by_key(ranks[cases]).items():
+        peers = work[(ranks[log.case[work]] == rank) & (rank != _UNKNOWN)]
+        peers = peers[np.argsort(turns[peers])]
+        next_start = np.append(np.minimum.accumulate(log.start[peers][::-1])[::-1], np.inf)
+        begins[at] = np.minimum(begins[at], next_start[np.searchsorted(turns[peers], own_turns[at])])
+    return np.asarray(np.maximum(begins - times, 0))
+
+
+def _ranks(log: Log, order: Order | None) -> Indexes:
+    """A number for each case, which those share that are served in turn."""
+    if order is None or order.rule == "fifo" or order == OLDEST_FIRST:
+        return np.zeros(len(log.firsts), np.int64)
+    if order.attribute is None or not order.attribute.categories:
+        return np.full(len(log.firsts), _UNKNOWN)
+    values = log.attributes[order.attribute.heading]
+    return np.where(values == "" if values.dtype == object else np.isnan(values), _UNKNOWN, order.attribute.codes)
+
+
+def _is_caused_by(of_leavers: Floats, of_served: Floats, rarer: float) -> bool:
+    """Whether those that left faced longer waits, and few of them one of the shortest."""
+    shortest = np.percentile(np.append(of_leavers, of_served), 10) + _JUST_OVER
+    is_rare = share(of_leavers <= shortest) <= rarer * share(of_served <= shortest)
+    return is_rare and bool(stats.mannwhitneyu(of_leavers, of_served, alternative="greater").pvalue < _BY_CHANCE)
+
+
+def _reroute(routes: Routes, forks: list[Node], queue: Node, target: Node, patience: Floats) -> None:
+    """Sends those who left to the queue, which they leave by a timeout. Those without any patience keep their way."""
+    leavers = len(_rows(routes, forks, target))
+    at_once = share(patience == 0) * (leavers + len(_rows(routes, forks, queue))) / leavers
+    kept_share, count = min(at_once, 1) * (at_once > _STRAY), 0
+    for source in forks:
+        left, served = routes.steps.pop((source, target)), routes.steps[source, queue]
+        if len(kept := evenly(len(left.cases), int(kept_share * len(left.cases)))):
+            routes.steps[source, target] = Steps(left.cases[kept], left.rows[kept])
+        routes.steps[source, queue] = Steps(np.append(served.cases, np.delete(left.cases, kept)), served.rows)
+        count += len(left.cases) - len(kept)
+    routes.timeouts[queue] = Timeout(target, patience[patience > 0] if kept_share else patience, count)
