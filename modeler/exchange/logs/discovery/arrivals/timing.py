@@ -6,20 +6,15 @@ import numpy as np
 from scipy import stats
 
 from modeler.exchange.logs.discovery.arrays import members_by_key, share
-from modeler.exchange.logs.discovery.arrivals.demand import find_demand, rate_variance
 from modeler.exchange.logs.discovery.arrivals.groups import are_scheduled, find_groups, on_time
+from modeler.exchange.logs.discovery.arrivals.rates import QUARTER_HOUR, Profile, find_profile
 from modeler.exchange.logs.discovery.calendars import (
     ALWAYS,
-    DAY,
-    HOUR,
     INSTANT,
     SLOT,
-    SLOTS_PER_HOUR,
-    WEEK,
     Calendar,
     find_calendar,
     slot_of,
-    times_covered,
 )
 from modeler.exchange.logs.discovery.waits.fixed_times import find_moments
 from modeler.exchange.logs.log import Floats, Indexes, Log
@@ -27,9 +22,7 @@ from modeler.exchange.logs.log import Floats, Indexes, Log
 _RUN = 8
 """Regularity is judged on the time that this many arrivals take, as queues build up over several."""
 _REGULAR = 0.6
-_UNEVEN = 0.08
-"""Hours or weekdays have their own rates if those differ from their mean by this share of it."""
-_QUARTER_HOUR, _BY_CHANCE = 3, 0.01
+_BY_CHANCE = 0.01
 
 
 class Gaps(NamedTuple):
@@ -39,18 +32,6 @@ class Gaps(NamedTuple):
     seconds: Floats
     shape: float | None
     """That of a gamma distribution to use instead, if long gaps tend to follow short ones, as with appointments."""
-
-
-class Profile(NamedTuple):
-    """Random arrivals, with an expected number for each period of a day or a week."""
-
-    begins: float
-    period: int
-    counts: Floats
-    calendar: Calendar = ALWAYS
-    """Whole periods, where nothing arrives on holidays."""
-    demand: Floats | None = None
-    """A factor for each day, from that of the first arrival on."""
 
 
 class Arrivals(NamedTuple):
@@ -68,11 +49,11 @@ def find_arrivals(times: Floats, common: Calendar, log: Log) -> Arrivals:
         return found
     calendar = _hours(times, common) if log.has_dates else ALWAYS
     firsts = find_groups(calendar.working(times), log.resolution) if share(calendar.is_open) > 1 / 24 else None
-    if firsts is not None and log.has_dates and are_scheduled(times, firsts, calendar):
-        punctual = on_time(times, firsts)
-        if profile := _profile(punctual, calendar, None):
-            return Arrivals(profile, np.ones(len(times), np.int64))
-    firsts = np.arange(len(times)) if firsts is None else firsts
+    if firsts is None:
+        firsts = np.arange(len(times))
+    elif log.has_dates and are_scheduled(times, firsts, calendar):
+        rounds = find_profile(on_time(times, firsts), calendar, None)
+        return Arrivals(rounds or _timing(times, calendar, True), np.ones(len(times), np.int64))
     return Arrivals(_timing(times[firsts], calendar, log.has_dates), np.diff(firsts, append=len(times)))
 
 
@@ -86,8 +67,8 @@ def _at_moments(times: Floats, moments: Calendar) -> Arrivals | None:
     by_time = is_varied and len(groups) > 1 and stats.kruskal(*groups).pvalue < _BY_CHANCE
     if not (by_time or (is_varied and stats.pearsonr(sizes[1:], sizes[:-1]).pvalue < _BY_CHANCE)):
         return Arrivals(Gaps(moments, np.full(len(sizes), float(SLOT)), None), sizes)
-    quarters = moments.is_open.reshape(-1, _QUARTER_HOUR).any(axis=1).repeat(_QUARTER_HOUR)
-    profile = _profile(times, Calendar(quarters.tobytes(), moments.holidays), None)
+    quarters = moments.is_open.reshape(-1, QUARTER_HOUR).any(axis=1).repeat(QUARTER_HOUR)
+    profile = find_profile(times, Calendar(quarters.tobytes(), moments.holidays), None)
     return profile and Arrivals(profile, np.ones(len(times), np.int64))
 
 
@@ -110,61 +91,6 @@ def _timing(times: Floats, calendar: Calendar, has_dates: bool) -> Gaps | Profil
     if spread < _REGULAR:
         is_correlated = 0.01 < spread < 0.7 * gaps.var() / gaps.mean() ** 2
         return Gaps(calendar, gaps, 1 / spread if is_correlated else None)
-    return (has_dates and _profile(times, calendar, float(gaps.var() / gaps.mean() ** 2))) or Gaps(calendar, gaps, None)
-
-
-def _profile(times: Floats, calendar: Calendar, dispersion: float | None) -> Profile | None:
-    """None if the rate is steady and gaps would do. `dispersion` is their squared coefficient of variation.
-
-    Without it the cases come at set times, and the rates follow those to a quarter of an hour.
-    """
-    covered = times_covered(times[0], times[-1]).reshape(7, -1)
-    for day in calendar.holidays:
-        covered[day % 7] -= times[0] < day * DAY < times[-1]
-    covered = np.maximum(covered.ravel(), 0) * calendar.is_open * SLOT / HOUR
-    seen = covered.reshape(7, 24, -1).sum(axis=2)
-    counts = np.bincount(slot_of(times) // SLOTS_PER_HOUR, minlength=7 * 24).reshape(7, 24) * (seen > 0)
-    if not counts.any() or not (seen.sum(axis=0) >= 2).any():
-        return _single_day(times)
-    even = seen * len(times) / seen.sum()
-    by_hour = _factors(counts.sum(axis=0), even.sum(axis=0))
-    by_day = _factors(counts.sum(axis=1), (even * by_hour).sum(axis=1))
-    factors = np.outer(by_day, by_hour)
-    factors = factors * _factors(counts.ravel(), (even * factors).ravel()).reshape(7, 24)
-    slots = factors.ravel().repeat(SLOTS_PER_HOUR) * calendar.is_open
-    by_quarter = _by_quarter(times, slots * covered) if dispersion is None else np.ones(1)
-    slots *= np.resize(by_quarter.repeat(_QUARTER_HOUR), len(slots))
-    slots *= len(times) / (slots * covered).sum() * SLOT / HOUR
-    is_even = dispersion is not None and np.ptp(factors) == 0
-    demand = find_demand(times, slots, calendar.holidays, max(dispersion or 1, 1) if is_even else 1)
-    if is_even and demand is None:
-        return None
-    changes = np.flatnonzero(np.diff(slots) if np.ptp(by_quarter) else np.diff(calendar.is_open)) + 1
-    size = next((size for size in (12, 6) if not (changes % size).any()), _QUARTER_HOUR)
-    periods = slots.reshape(-1, size).sum(axis=1).reshape(7, -1)
-    hours = Calendar((periods > 0).repeat(size).tobytes(), calendar.holidays) if calendar.holidays else ALWAYS
-    if (periods == periods[0]).all():
-        return Profile(times[0] // DAY * DAY, size * SLOT, periods[0], hours, demand)
-    return Profile(times[0] // WEEK * WEEK, size * SLOT, periods.ravel(), hours, demand)
-
-
-def _by_quarter(times: Floats, usual: Floats) -> Floats:
-    """A factor for each quarter hour of the day, on arrivals that are in proportion to `usual` in each slot."""
-    expected = usual.reshape(7, -1, _QUARTER_HOUR).sum(axis=(0, 2)) * len(times) / usual.sum()
-    return _factors(np.bincount(slot_of(times) // _QUARTER_HOUR % len(expected), minlength=len(expected)), expected)
-
-
-def _single_day(times: Floats) -> Profile | None:
-    """The rates of a log that is too short for any hour to come twice."""
-    edges = np.arange(times[0] // HOUR, times[-1] // HOUR + 2) * HOUR
-    if len(edges) > 7 * 24:
-        return None
-    counts, even = np.histogram(times, edges)[0], np.diff(np.clip(edges, times[0], times[-1]))
-    factors = _factors(counts, even * len(times) / even.sum())
-    return Profile(edges[0], HOUR, factors * len(times) / (factors @ even) * HOUR) if np.ptp(factors) else None
-
-
-def _factors(counts: np.ndarray, expected: Floats) -> Floats:
-    """The ratios of counts to what was expected, drawn towards 1 by as much as chance explains of their spread."""
-    signal = expected * rate_variance(counts, expected, _UNEVEN)
-    return np.asarray(1 + signal / (signal + 1) * (counts / np.maximum(expected, 1e-9) - 1))
+    return (has_dates and find_profile(times, calendar, float(gaps.var() / gaps.mean() ** 2))) or Gaps(
+        calendar, gaps, None
+    )

@@ -5,7 +5,8 @@ from datetime import timedelta
 import numpy as np
 from msgspec.structs import replace
 
-from modeler.exchange.logs.discovery.arrivals.timing import Gaps, Profile, find_arrivals
+from modeler.exchange.logs.discovery.arrivals.rates import Profile
+from modeler.exchange.logs.discovery.arrivals.timing import Gaps, find_arrivals
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.labels import first_labels
 from modeler.exchange.logs.discovery.calendars import DAY

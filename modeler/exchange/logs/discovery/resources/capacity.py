@@ -13,6 +13,7 @@ from modeler.exchange.logs.discovery.waits.promptness import late_start
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _MUCH = 0.2
+"""The share of the waiting in which a unit may seem idle for no known reason."""
 
 
 @dataclass(frozen=True)
