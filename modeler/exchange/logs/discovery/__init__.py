@@ -33,7 +33,7 @@ LIMITS = (
     "Waiting that no busy pool or closed hour explains is a delay on the flow, which more staff does not shorten.",
     "A pool's members are alike, apart from their hours, and do one thing at a time.",
     "Those who gave up are found only if they are in the log.",
-    "Only demand changes with the date, and the process starts empty.",
+    "Only demand and staff change with the date, and the process starts empty.",
 )
 
 

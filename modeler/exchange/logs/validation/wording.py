@@ -73,6 +73,8 @@ def main_points(found: Validation) -> list[str]:
     mean, *_ = found.of("cycle time")
     worst = [figure for figure in found.mismatches if figure.verdict == found.verdict][:_MOST_NAMED]
     points = [side_by_side(found, figure) for figure in dict.fromkeys([*worst[:1], mean, *worst])]
+    if mean.verdict == "may be chance":
+        points.append("The mean varies that much from one such period to the next, so a what-if from it is rough.")
     return [f"Worst mismatch. {points[0]}", *points[1:]] if worst else points
 
 

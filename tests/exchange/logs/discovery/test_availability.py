@@ -14,6 +14,7 @@ from tests.exchange.logs.discovery.known_models import (
     OFFICE,
     WEEKDAYS,
     activity,
+    as_study,
     cycle_minutes,
     gain_minutes,
     hours_of,
@@ -201,3 +202,12 @@ def test_the_time_between_two_shifts_is_no_stop(tmp_path):
     (stop,) = model.by_name["Agent"].failures
     assert mean_minutes(model, stop.repair) == pytest.approx(30, rel=0.25)
     assert cycle_minutes(model, 8) == pytest.approx(cycle_minutes(true, 8), rel=0.15)
+
+
+def test_someone_who_joins_is_not_there_from_the_first_day(tmp_path):
+    log = office_log(tmp_path, [FULL_TIME] * 4, 13, 0, lambda person, day: person == 3 and day < 70, FULL_TIME)
+    model = discover(log).model
+    assert (model.by_name["Clerk"].units, dict(model.variables)) == ("4 - Clerk_vacancies", {"Clerk_vacancies": 1})
+    on_shift = as_study(model).run().statistics["resources"]["Clerk"]["on_shift"]
+    days = model.run.until * model.unit_seconds / 86400
+    assert on_shift["mean"] == pytest.approx((4 - 70 / days) * 40 / 168, rel=0.02)

@@ -1,10 +1,12 @@
 """Routes and times that depend on attributes or on earlier steps, found again from a known model's log."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
 import pytest
 
+from modeler.exchange.logs.discovery import discover
 from modeler.exchange.logs.discovery.conditions.attributes import Attribute, VisitCount
 from modeler.exchange.logs.discovery.conditions.divisions import Division, Range
 from modeler.exchange.logs.discovery.routing.graph import END, START, Node, Routes
@@ -20,6 +22,7 @@ from tests.exchange.logs.discovery.known_models import (
     source,
     study,
 )
+from tests.exchange.logs.log_files import log_of
 
 
 def variants(model, folder):
@@ -117,3 +120,18 @@ def test_the_mean_visits_of_a_loop():
     assert loop(Division.by_category(KIND), 0.5, 0).visits() == pytest.approx([1, 0.25 * 2 + 0.75])
     assert loop(first_two, 0.5, 1).stuck_at() == {CHECK}
     assert loop(Division.by_category(KIND), 1, 0).visits() is None
+
+
+def test_an_outside_result_that_seldom_comes_first_is_still_awaited_beside_the_work(tmp_path):
+    blocks = [source(100, 1500), activity("Prepare", 5), {"kind": "split", "name": "Both"}]
+    blocks += [
+        activity("Check", "gamma(4, 15)"),
+        activity("Valued", 0.0001),
+        activity("Decide", 5, collect={"type": "join"}),
+    ]
+    flows = [*pairwise(["In", "Prepare", "Both", "Check", "Decide", "Out"]), ("Valued", "Decide")]
+    plain_log(study(blocks, [*flows, ("Both", "Valued", {"duration": "gamma(2, 200)"})]), tmp_path)
+    lines = (tmp_path / "log.csv").read_text("utf-8")
+    model = discover(log_of(tmp_path, re.sub(r"\.\d{3}", "", lines), "seconds.csv")).model
+    (split,) = (block for block in model.blocks if isinstance(block, Split))
+    assert {flow.to for flow in model.flows_from[split.name]} == {"Check", "Valued"}

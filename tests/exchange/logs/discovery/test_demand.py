@@ -1,6 +1,6 @@
 """Arrivals that change with the date, come in groups or stop on holidays, found again from a known model's log."""
 
-from datetime import timedelta
+from datetime import date, timedelta
 
 import numpy as np
 import pytest
@@ -55,7 +55,7 @@ def test_busy_days_vary_as_much_as_they_did(spread):
     true = draws.gamma(1 / spread**2, spread**2, 700)
     days = np.arange(700).repeat(draws.poisson(40 * true))
     times = np.sort((days + draws.random(len(days))) * DAY)
-    factors = find_demand(times, np.full(SLOTS_PER_WEEK, len(days) / 700 / SLOTS_PER_DAY), (), 1)
+    factors = find_demand(times, np.full(SLOTS_PER_WEEK, len(days) / 700 / SLOTS_PER_DAY), (), 1, date(2024, 1, 1))
     assert (factors.mean(), factors.std()) == pytest.approx((1, true.std()), rel=0.08)
 
 
@@ -108,3 +108,13 @@ def test_a_courier_s_rounds_come_every_day_and_together(tmp_path):
         resources=[{"name": "Tech", "units": 2}],
     )
     assert cycle_minutes(rediscovered(true, tmp_path)) == pytest.approx(cycle_minutes(true), rel=0.25)
+
+
+def test_a_modest_peak_at_the_month_s_end_is_not_flattened():
+    draws, first = np.random.default_rng(1), date(2024, 1, 1)
+    is_peak = np.array([(first + timedelta(day)).day >= 27 for day in range(150)])
+    days = np.arange(150).repeat(counts := draws.poisson(np.where(is_peak, 30, 20)))
+    times = np.sort((days + draws.random(len(days))) * DAY)
+    factors = find_demand(times, np.full(SLOTS_PER_WEEK, len(days) / 150 / SLOTS_PER_DAY), (), 1, first)
+    logged, ours = (each[is_peak].mean() / each[~is_peak].mean() for each in (counts, factors))
+    assert ours == pytest.approx(logged, rel=0.03)

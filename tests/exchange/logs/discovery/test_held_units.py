@@ -12,6 +12,7 @@ from modeler.model.elements.blocks import Acquire, Release
 from tests.exchange.logs.discovery.known_models import (
     OFFICE,
     activity,
+    as_study,
     cycle_minutes,
     hours_of,
     mean_minutes,
@@ -106,3 +107,20 @@ def test_waiting_for_the_beat_of_a_line_is_no_wrap_up(tmp_path):
     flows = [("In", "Frame"), ("Frame", "Motor", {"duration": "5 - a"}), ("Motor", "Out")]
     true = study(blocks, flows, resources=[{"name": "Framer"}, {"name": "Fitter"}])
     assert not any(each.failures for each in rediscovered(true, tmp_path, without=["label:a"]).resources)
+
+
+def test_a_step_for_which_the_unit_is_kept_has_no_queue_to_give_up_on(tmp_path):
+    """Cases skip the advice mostly when others wait, as they would if they gave up."""
+    blocks = [
+        source("exponential(8)", 4000),
+        activity("Hand in", 0.01),
+        get("Chemist"),
+        activity("Verify", "gamma(4, 1)"),
+    ]
+    blocks += [activity("Advise", "gamma(4, 1)"), GIVE_BACK, activity("Shelve", 0.01)]
+    flows = [*pairwise(["In", "Hand in", "Get", "Verify"]), *pairwise(["Advise", "Give back", "Shelve", "Out"])]
+    flows += [("Verify", "Advise", {"when": 'waiting("Chemist") = 0'}), ("Verify", "Give back")]
+    true = study(blocks, flows, resources=[{"name": "Chemist"}])
+    found = (as_study(each).run().statistics["blocks"] for each in (true, rediscovered(true, tmp_path)))
+    theirs, ours = (blocks["Advise"]["input"] / blocks["Verify"]["input"] for blocks in found)
+    assert ours == pytest.approx(theirs, rel=0.05)

@@ -1,10 +1,12 @@
 """Finds the rates at which cases arrive in each period of the day or the week."""
 
+from datetime import date
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrivals.demand import find_demand, rate_variance
+from modeler.exchange.logs.discovery.arrivals.demand import find_demand, shrunk_ratios
 from modeler.exchange.logs.discovery.calendars import (
     ALWAYS,
     DAY,
@@ -22,6 +24,7 @@ _UNEVEN = 0.08
 """Hours or weekdays have their own rates if those differ from their mean by this share of it."""
 QUARTER_HOUR = 3
 """In slots."""
+_factors = partial(shrunk_ratios, least=_UNEVEN)
 
 
 class Profile(NamedTuple):
@@ -36,7 +39,7 @@ class Profile(NamedTuple):
     """A factor for each day, from that of the first arrival on."""
 
 
-def find_profile(times: Floats, calendar: Calendar, dispersion: float | None) -> Profile | None:
+def find_profile(times: Floats, calendar: Calendar, dispersion: float | None, origin: date) -> Profile | None:
     """None if the rate is steady and gaps would do. `dispersion` is their squared coefficient of variation.
 
     Without it the cases come at set times, and the rates follow those to a quarter of an hour.
@@ -59,7 +62,7 @@ def find_profile(times: Floats, calendar: Calendar, dispersion: float | None) ->
     slots *= np.resize(by_quarter.repeat(QUARTER_HOUR), len(slots))
     slots *= len(times) / (slots * covered).sum() * SLOT / HOUR
     is_even = dispersion is not None and np.ptp(factors) == 0
-    demand = find_demand(times, slots, calendar.holidays, max(dispersion or 1, 1) if is_even else 1)
+    demand = find_demand(times, slots, calendar.holidays, max(dispersion or 1, 1) if is_even else 1, origin)
     if is_even and demand is None:
         return None
     changes = np.flatnonzero(np.diff(slots) if np.ptp(by_quarter) else np.diff(calendar.is_open)) + 1
@@ -85,9 +88,3 @@ def _single_day(times: Floats) -> Profile | None:
     counts, even = np.histogram(times, edges)[0], np.diff(np.clip(edges, times[0], times[-1]))
     factors = _factors(counts, even * len(times) / even.sum())
     return Profile(edges[0], HOUR, factors * len(times) / (factors @ even) * HOUR) if np.ptp(factors) else None
-
-
-def _factors(counts: np.ndarray, expected: Floats) -> Floats:
-    """The ratios of counts to what was expected, drawn towards 1 by as much as chance explains of their spread."""
-    signal = expected * rate_variance(counts, expected, _UNEVEN)
-    return np.asarray(1 + signal / (signal + 1) * (counts / np.maximum(expected, 1e-9) - 1))

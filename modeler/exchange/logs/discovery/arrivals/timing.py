@@ -45,19 +45,19 @@ def find_arrivals(times: Floats, common: Calendar, log: Log) -> Arrivals:
     """`common` is when the process is at work."""
     times = np.sort(times)
     moments = find_moments(times) if log.has_dates and len(np.unique(times // SLOT)) < len(times) / 2 else None
-    if moments and (found := _at_moments(times, Calendar(moments.slots, common.holidays_without(times)))):
+    if moments and (found := _at_moments(times, Calendar(moments.slots, common.holidays_without(times)), log)):
         return found
     calendar = _hours(times, common) if log.has_dates else ALWAYS
     firsts = find_groups(calendar.working(times), log.resolution) if share(calendar.is_open) > 1 / 24 else None
     if firsts is None:
         firsts = np.arange(len(times))
     elif log.has_dates and are_scheduled(times, firsts, calendar):
-        rounds = find_profile(on_time(times, firsts), calendar, None)
-        return Arrivals(rounds or _timing(times, calendar, True), np.ones(len(times), np.int64))
-    return Arrivals(_timing(times[firsts], calendar, log.has_dates), np.diff(firsts, append=len(times)))
+        rounds = find_profile(on_time(times, firsts), calendar, None, log.origin)
+        return Arrivals(rounds or _timing(times, calendar, log), np.ones(len(times), np.int64))
+    return Arrivals(_timing(times[firsts], calendar, log), np.diff(firsts, append=len(times)))
 
 
-def _at_moments(times: Floats, moments: Calendar) -> Arrivals | None:
+def _at_moments(times: Floats, moments: Calendar, log: Log) -> Arrivals | None:
     """A group at each of a few fixed times. If sizes depend on the time or the date, rates in those quarter hours."""
     numbers = (moments.working(times + INSTANT) // SLOT).astype(np.int64)
     sizes = np.bincount(numbers - numbers[0])
@@ -68,7 +68,7 @@ def _at_moments(times: Floats, moments: Calendar) -> Arrivals | None:
     if not (by_time or (is_varied and stats.pearsonr(sizes[1:], sizes[:-1]).pvalue < _BY_CHANCE)):
         return Arrivals(Gaps(moments, np.full(len(sizes), float(SLOT)), None), sizes)
     quarters = moments.is_open.reshape(-1, QUARTER_HOUR).any(axis=1).repeat(QUARTER_HOUR)
-    profile = find_profile(times, Calendar(quarters.tobytes(), moments.holidays), None)
+    profile = find_profile(times, Calendar(quarters.tobytes(), moments.holidays), None, log.origin)
     return profile and Arrivals(profile, np.ones(len(times), np.int64))
 
 
@@ -82,7 +82,7 @@ def _hours(times: Floats, common: Calendar) -> Calendar:
     return Calendar(calendar.slots, common.holidays_without(times))
 
 
-def _timing(times: Floats, calendar: Calendar, has_dates: bool) -> Gaps | Profile:
+def _timing(times: Floats, calendar: Calendar, log: Log) -> Gaps | Profile:
     working = calendar.working(times)
     gaps = np.maximum(np.diff(working), 0)
     if len(gaps) < 5 * _RUN or not gaps.any():
@@ -91,6 +91,5 @@ def _timing(times: Floats, calendar: Calendar, has_dates: bool) -> Gaps | Profil
     if spread < _REGULAR:
         is_correlated = 0.01 < spread < 0.7 * gaps.var() / gaps.mean() ** 2
         return Gaps(calendar, gaps, 1 / spread if is_correlated else None)
-    return (has_dates and find_profile(times, calendar, float(gaps.var() / gaps.mean() ** 2))) or Gaps(
-        calendar, gaps, None
-    )
+    profile = find_profile(times, calendar, float(gaps.var() / gaps.mean() ** 2), log.origin) if log.has_dates else None
+    return profile or Gaps(calendar, gaps, None)

@@ -94,9 +94,7 @@ def _setup(context: Context, number: int) -> Setup | None:
             text = f"it has a changeover, as a unit takes longer whenever the {kind} changes."
             if setups.is_for_each_job:
                 key = "token.id"
-                text = (
-                    "a unit takes time before each piece of work, as for travel. That is a changeover, and busy time."
-                )
+                text = "a unit takes time before all work, as to travel or get ready. That is a changeover."
             context.assume("Activity", name, text)
             return Setup(by=key, duration=drawn.expression, on=context.pool_names[index] if needs[1:] else None)
     return None

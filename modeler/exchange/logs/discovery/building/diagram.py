@@ -1,5 +1,6 @@
 """Writes the process graph as blocks and flows, with the outside delays on the flows."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -33,7 +34,10 @@ _FEW_CHOSEN = 0.25
 class Diagram:
     """All blocks but the source, and all flows."""
 
-    def __init__(self, context: Context, activities: dict[int, Activity], progress: Progress) -> None:
+    def __init__(
+        self, context: Context, activities: dict[int, Activity], first: Sequence[AnyBlock], progress: Progress
+    ) -> None:
+        """`first` has the blocks that come straight after the source."""
         found, routes = context.found, context.found.routes
         self._context, self._activities, self._routes = context, activities, routes
         self._delays = Delays(routes, found.staffing, found.delay_bounds, found.log.case)
@@ -42,8 +46,9 @@ class Diagram:
         """The seconds of delay in all the log's cases."""
         self._decisions = found.decisions
         self.source_name = context.names.take("Arrivals")
-        self.blocks: list[AnyBlock] = []
-        self.flows: list[Flow] = []
+        self.blocks: list[AnyBlock] = list(first)
+        way_in = [self.source_name, *(block.name for block in first)]
+        self.flows = [Flow(from_=one, to=other) for one, other in pairwise(way_in)]
         zone_blocks = ZoneBlocks(context.names, self.blocks, self.flows)
         self.limits = LimitZones(context, zone_blocks)
         self.deadlines = DeadlineZones(context, zone_blocks, self.limits)
@@ -52,7 +57,7 @@ class Diagram:
         self._conditions: dict[Node, str] = {}
         """For the branches that are chosen before their split."""
         self._entries: dict[Node, str] = {}
-        self._exits = {START: self.source_name}
+        self._exits = {START: way_in[-1]}
         nodes = list(self._decisions)
         for node in [*nodes[1:], END]:
             self._add_blocks(node)

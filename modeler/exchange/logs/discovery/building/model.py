@@ -12,6 +12,7 @@ from modeler.exchange.logs.discovery.building.resources import Resources
 from modeler.exchange.logs.discovery.building.run_length import with_run
 from modeler.exchange.logs.discovery.building.source import build_source
 from modeler.exchange.logs.log import Progress, part_of
+from modeler.model.fields import Pairs
 from modeler.model.model import Model
 
 
@@ -22,7 +23,7 @@ def build_model(found: Findings, remarks: list[Remark], limits: Sequence[str], p
     for done, number in enumerate(context.activity_names):
         progress(0.4 * done / len(context.activity_names))
         activities[number] = build_activity(context, resources, number)
-    diagram = Diagram(context, activities, part_of(progress, 0.4, 0.9))
+    diagram = Diagram(context, activities, resources.turnover.blocks(), part_of(progress, 0.4, 0.9))
     source, begins = build_source(context, diagram.source_name)
     source, run = with_run(context, source, begins)
     progress(0.95)
@@ -32,6 +33,7 @@ def build_model(found: Findings, remarks: list[Remark], limits: Sequence[str], p
         time_unit=context.unit,
         start=(log.origin + timedelta(seconds=round(begins))).isoformat(timespec="minutes"),
         run=run,
+        variables=Pairs(resources.turnover.variables),
         blocks=(source, *diagram.blocks),
         flows=tuple(diagram.flows),
         zones=(*diagram.deadlines.all, *diagram.limits.all),

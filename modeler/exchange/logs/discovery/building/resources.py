@@ -4,6 +4,7 @@ from msgspec.structs import replace
 
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.overtime import stay_while
+from modeler.exchange.logs.discovery.building.turnover import Turnover
 from modeler.exchange.logs.discovery.resources.pauses import Pauses
 from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
 from modeler.exchange.logs.discovery.resources.rosters import Leave
@@ -20,6 +21,7 @@ class Resources:
 
     def __init__(self, context: Context) -> None:
         self._context, self._staffing = context, context.found.staffing
+        self.turnover = Turnover(context)
         self.all = [self._resource(self._staffing.pools[number], name) for number, name in context.pool_names.items()]
         firsts = sorted(set(self._staffing.same_person.values()))
         self._labels = {
@@ -67,12 +69,13 @@ class Resources:
             text = "its members have several things in hand. The model does one at a time, in its share of the time."
             context.assume("Resource", name, text)
         stops = [self._stop(name, each, staffed) for each in (capacity.wrap_up, capacity.absences) if each]
-        stops += [self._leave(name, capacity.leave)] if capacity.leave else []
+        roster = capacity.roster
+        stops += [self._leave(name, roster.leave)] if roster and roster.leave else []
         schedule = context.schedules.name_of(calendar, name, capacity.units.clip(units) - units)
         return Resource(
             name=name,
             description=" ".join(notes),
-            units=units,
+            units=self.turnover.units(name, units, roster.vacancies if roster else None),
             queue=staffed.order.rule if staffed.order else "fifo",
             schedule=schedule,
             at_shift_end=staffed.hours.at_shift_end if schedule else "suspend",

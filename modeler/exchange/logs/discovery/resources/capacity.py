@@ -7,7 +7,7 @@ import numpy as np
 from modeler.exchange.logs.discovery.resources.jobs import Jobs, Occupancy, occupancy
 from modeler.exchange.logs.discovery.resources.multitasking import attention, own_attention, takes_up_new_work
 from modeler.exchange.logs.discovery.resources.pauses import Pauses, find_absences
-from modeler.exchange.logs.discovery.resources.rosters import Leave
+from modeler.exchange.logs.discovery.resources.rosters import Roster
 from modeler.exchange.logs.discovery.resources.units import Units
 from modeler.exchange.logs.discovery.waits.promptness import late_start
 from modeler.exchange.logs.log import Flags, Floats, Indexes
@@ -27,7 +27,7 @@ class Capacity:
     wrap_up: Pauses | None
     absences: Pauses | None
     """Where units are away now and then, so that one which seems idle may not be."""
-    leave: Leave | None
+    roster: Roster | None
     occupancy: Occupancy
     is_prompt: Flags
     """For each job: whether it is known to have had no outside delay."""
@@ -64,7 +64,7 @@ def find_capacity(
         is_limit,
         units.wrap_up,
         absences,
-        roster.leave if roster else None,
+        roster,
         state,
         is_prompt,
         full_since,

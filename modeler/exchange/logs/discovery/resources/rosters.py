@@ -1,4 +1,4 @@
-"""Finds when the single members of a pool are on duty: their own hours, as of part-timers, and their days off."""
+"""Finds when the single members of a pool are on duty: their own hours, their days off, and turnover."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -22,7 +22,7 @@ _FEWEST, _FEWEST_WEEKS, _MOST_MEMBERS = 100, 3, 100
 _FAIR_SHARE, _MOST_HOURS = 0.5, 0.95
 _MISSED, _FEWEST_SPELLS = 7, 3
 """A member is off for a time in which they would have started this much work."""
-_SELDOM_TOGETHER = 0.6
+_SELDOM_TOGETHER, _SMALL_TEAM, _LONGER_THAN_LEAVE = 0.6, 15, 21
 
 
 class Leave(NamedTuple):
@@ -36,6 +36,14 @@ class Leave(NamedTuple):
     """Whether members are away together less than by chance."""
 
 
+class Vacancies(NamedTuple):
+    """How many members had yet to join or had left."""
+
+    counts: Indexes
+    days: Indexes
+    """The dates on which each count but the first begins."""
+
+
 @dataclass(frozen=True)
 class Roster:
     """Who is on duty when."""
@@ -45,11 +53,17 @@ class Roster:
     units: Indexes
     """For each slot of the week: the members who work then, if none is away."""
     away: Floats
-    """A row for each day that a member missed, with the start and the end of their hours."""
+    """A row for each day that a member missed or was not employed, with the start and the end of their hours."""
     leave: Leave | None
+    vacancies: Vacancies | None
 
     def on_duty(self, times: Floats) -> Indexes:
         return self.units[slot_of(times)] - under_way(self.away[:, 0], self.away[:, 1], times)
+
+    def days_off(self, member: int, calendar: Calendar) -> Floats:
+        """As `away`, for one member's leave. `calendar` is the pool's."""
+        hours = self.hours.get(member, calendar)
+        return _hours_on(hours, np.setdiff1d(hours.holidays, calendar.holidays).astype(np.int64))
 
     def left_for_later(self, start: Floats, end: Floats, person: Indexes, calendar: Calendar) -> Floats:
         """For work that lay with a member who was off while the pool was open: the seconds outside their hours."""
@@ -80,8 +94,10 @@ def find_roster(start: Floats, end: Floats, person: Indexes, calendar: Calendar)
         return None
     hours, units, days_off = {}, np.zeros(SLOTS_PER_WEEK), []
     pool = _Starts(start, slot_of(start), (start // DAY).astype(np.int64), person).only(np.argsort(start))
+    all_dates, vacant = np.unique(pool.dates), []
     for member, at in members.items():
         own, (first, last) = calendar, pool.times.searchsorted((start[at].min(), start[at].max()))
+        weight = min(1, (np.ptp(start[at]) + WEEK) / (np.ptp(start) + DAY))
         if len(at) >= _FEWEST and np.ptp(start[at]) >= _FEWEST_WEEKS * WEEK:
             meanwhile = pool.only(slice(first, last + 1))
             own = _own_hours(start[at], end[at], meanwhile, calendar)
@@ -89,10 +105,23 @@ def find_roster(start: Floats, end: Floats, person: Indexes, calendar: Calendar)
             days_off.append((own, dates, is_off))
             if (fewer := replace(own, holidays=(*own.holidays, *dates[is_off].tolist()))) != calendar:
                 hours[member] = replace(fewer, holidays=tuple(sorted(set(fewer.holidays))))
-        units += own.is_open * min(1, (np.ptp(start[at]) + WEEK) / (np.ptp(start) + DAY))
-    away = np.concatenate([np.zeros((0, 2)), *(_hours_on(own, dates[is_off]) for own, dates, is_off in days_off)])
+            if own == calendar and len(members) <= _SMALL_TEAM:
+                outside = (all_dates[all_dates < dates[0]], all_dates[all_dates > dates[-1]])
+                vacant += [each for each in outside if len(each) and np.ptp(each) >= _LONGER_THAN_LEAVE]
+                weight = 1
+        units += own.is_open * weight
+    away = [*(_hours_on(own, dates[off]) for own, dates, off in days_off), *(_hours_on(calendar, x) for x in vacant)]
+    if not (hours or vacant):
+        return None
     leave = _leave([(dates, is_off) for _, dates, is_off in days_off])
-    return Roster(hours, np.maximum(units.round().astype(np.int64), 1), away, leave) if hours else None
+    counts = np.maximum(units.round().astype(np.int64), 1)
+    return Roster(hours, counts, np.concatenate(away), leave, _vacancies(vacant, all_dates) if vacant else None)
+
+
+def _vacancies(vacant: list[Indexes], dates: Indexes) -> Vacancies:
+    counts = np.sum([np.isin(dates, each) for each in vacant], axis=0)
+    firsts = np.flatnonzero(run_starts(counts))
+    return Vacancies(counts[firsts], dates[firsts[1:]])
 
 
 def _own_hours(start: Floats, end: Floats, pool: _Starts, calendar: Calendar) -> Calendar:

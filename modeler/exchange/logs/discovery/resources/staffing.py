@@ -111,7 +111,9 @@ def _add_pool(staffing: Staffing, pool: Pool, logged: LoggedWork, routes: Routes
     if staffed.capacity.is_limit and not staffed.preemption:
         staffing.kept.update(kept.after)
         staffing.holds |= dict.fromkeys(set(kept.after).union(*kept.after.values()), number)
-    if staffed.capacity.units.max() == len(pool.members):
+    vacancies = roster.vacancies if (roster := staffed.capacity.roster) else None
+    loses_members = vacancies is not None and (np.diff(vacancies.counts) > 0).any()
+    if staffed.capacity.units.max() == len(pool.members) and not loses_members:
         staffing.same_person |= same_person
     np.minimum.at(staffing.work, staffed.rows, staffed.work)
 

@@ -11,7 +11,7 @@ from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _MOST_TRACES = 4000
 _IN_COMPANY, _INDEPENDENT, _MANY = 0.5, 0.8, 30
-_PLAIN_OVERLAP, _SOME_OVERLAP, _EITHER_ORDER = 0.3, 0.05, 0.15
+_PLAIN_OVERLAP, _SOME_OVERLAP, _EITHER_ORDER, _SOME_FIRST = 0.3, 0.05, 0.15, 0.02
 
 
 class Branch(NamedTuple):
@@ -82,8 +82,10 @@ def _concurrency(line: Indexes, column: Indexes, counts: Indexes, begin: Floats,
     occurs = (counts > 0).sum(axis=0)
     is_single, is_instant = (counts > 1).sum(axis=0) <= 0.2 * occurs, (ends > begins).sum(axis=0) < 0.5 * occurs
     # Work in either order that never overlaps is one thing after another, unless the log cannot show an overlap.
-    could_overlap = (overlap >= _SOME_OVERLAP) | np.logical_or.outer(is_instant, is_instant)
-    either_order = np.minimum(before, before.T) + overlap >= _EITHER_ORDER
+    could_overlap = (overlap >= _SOME_OVERLAP) | (has_instant := np.logical_or.outer(is_instant, is_instant))
+    # The result of an outside wait beside other work may seldom come first, but in series it never would.
+    rarer = np.minimum(before, before.T) + overlap
+    either_order = (rarer >= _EITHER_ORDER) | (has_instant & (rarer >= _SOME_FIRST) & (rarer * together >= _MANY / 2))
     is_parallel = (overlap >= _PLAIN_OVERLAP) | (either_order & could_overlap & np.outer(is_single, is_single))
     # Optional branches may mostly come alone, if they meet about as often as by chance, and then plainly overlap.
     are_optional = together >= np.maximum(_MANY, _INDEPENDENT * np.outer(occurs, occurs) / len(counts))

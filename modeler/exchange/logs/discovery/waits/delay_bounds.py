@@ -64,8 +64,10 @@ class _EntryTimes(NamedTuple):
         if capacity.is_limit and not (capacity.absences or staffed.entry_bounds):
             full_for = capacity.occupancy.full_for(jobs.start, work)
         keeps_to_one = np.isin(activity, list(staffing.same_person))
-        for at in members_by_key(jobs.person).values() if keeps_to_one.any() else ():
-            own, at = occupancy(jobs.only(at), jobs.end[at] + staffed.tolerance, _ONE_UNIT), at[keeps_to_one[at]]
+        for member, at in members_by_key(jobs.person).items() if keeps_to_one.any() else ():
+            away = capacity.roster.days_off(member, jobs.calendar) if capacity.roster else None
+            own = occupancy(jobs.only(at), jobs.end[at] + staffed.tolerance, _ONE_UNIT, away)
+            at = at[keeps_to_one[at]]
             full_since[at], full_for[at] = own.full_since(jobs.start[at]), own.full_for(jobs.start[at], work[at])
         earliest = jobs.calendar.clock(np.where(staffed.is_prompt, jobs.enabled, full_since) - 1e-3, "left")
         if bounds := staffed.entry_bounds:

@@ -44,7 +44,7 @@ def add_timeouts(log: Log, routes: Routes, staffing: Staffing, bounds: DelayBoun
 def _queues(staffing: Staffing) -> Iterator[tuple[Node, StaffedPool]]:
     """Each activity whose work waits singly for one pool."""
     for activity, needs in staffing.needs.items():
-        if len(needs) == 1 and len(needs[0].pools) == 1 and activity not in staffing.batches:
+        if len(needs) == 1 and len(needs[0].pools) == 1 and activity not in {*staffing.batches, *staffing.kept}:
             pool = staffing.pools[needs[0].pools[0]]
             if pool.capacity.is_limit:
                 yield Node("activity", activity), pool

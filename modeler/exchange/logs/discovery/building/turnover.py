@@ -1,0 +1,45 @@
+"""Writes the members who join or leave during the log, as variables that an Assign block keeps up to date."""
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.building.context import Context
+from modeler.exchange.logs.discovery.calendars import DAY
+from modeler.exchange.logs.discovery.resources.rosters import Vacancies
+from modeler.expressions.parser import format_name
+from modeler.model.elements.blocks import Assign
+from modeler.model.fields import Expression, Pairs
+
+
+class Turnover:
+    """The vacancies of a model's resources."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        self.variables: dict[str, int] = {}
+        self._by_date: dict[str, str] = {}
+
+    def units(self, resource: str, units: int, vacancies: Vacancies | None) -> Expression:
+        """A resource's units, less those that are vacant at the time."""
+        if vacancies is None:
+            return units
+        fewest = int(vacancies.counts.min())
+        counts, units = (vacancies.counts - fewest).tolist(), max(units - fewest, 1)
+        if not any(counts):
+            return units
+        context, first = self._context, self._context.found.arrivals.min() // DAY
+        name, expression = context.found.attributes.new_label(f"{resource} vacancies"), str(counts[-1])
+        for day, count in reversed(list(zip(np.maximum(vacancies.days - first, 0).tolist(), counts, strict=False))):
+            expression = f"if(now() < {day:.0f} d, {count}, {expression})"
+        self.variables[name], self._by_date[name] = counts[0], expression
+        text = f"members join or leave, and the model follows the log's dates by the variable {name}."
+        context.assume("Resource", resource, text)
+        left = f"{units} - {format_name(name)}"
+        return left if units >= max(counts) else f"max({left}, 0)"
+
+    def blocks(self) -> list[Assign]:
+        """The block that each case passes as it arrives, if one is needed."""
+        text = "The posts that were vacant at each date of the log. Set them to 0 for full staff throughout."
+        names = ["Staff by date"] * bool(self._by_date)
+        return [
+            Assign(name=self._context.names.take(each), description=text, set=Pairs(self._by_date)) for each in names
+        ]
