@@ -19,11 +19,12 @@ class Turnover:
         self._by_date: dict[str, str] = {}
 
     def units(self, resource: str, units: int, vacancies: Vacancies | None) -> Expression:
-        """A resource's units, less those that are vacant at the time."""
+        """A resource's units, less those that are vacant at the time. One is always left."""
         if vacancies is None:
             return units
         fewest = int(vacancies.counts.min())
-        counts, units = (vacancies.counts - fewest).tolist(), max(units - fewest, 1)
+        units = max(units - fewest, 1)
+        counts = np.minimum(vacancies.counts - fewest, units - 1).tolist()
         if not any(counts):
             return units
         context, first = self._context, self._context.found.arrivals.min() // DAY
@@ -33,8 +34,7 @@ class Turnover:
         self.variables[name], self._by_date[name] = counts[0], expression
         text = f"members join or leave, and the model follows the log's dates by the variable {name}."
         context.assume("Resource", resource, text)
-        left = f"{units} - {format_name(name)}"
-        return left if units >= max(counts) else f"max({left}, 0)"
+        return f"{units} - {format_name(name)}"
 
     def blocks(self) -> list[Assign]:
         """The block that each case passes as it arrives, if one is needed."""
