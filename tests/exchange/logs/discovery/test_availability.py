@@ -109,7 +109,8 @@ def test_a_queue_behind_work_that_is_not_in_the_log_is_no_delay(tmp_path):
 )
 def test_a_weekly_payment_run_is_a_gate(tmp_path, duration, resource, hours):
     run = {"name": "Run", "weekly": [{"days": ["thu"], "from": hours[0], "to": hours[1]}]}
-    blocks = [source("exponential(30)", 2000, schedule="Office"), activity("Check", "gamma(4, 5)", "Clerk")]
+    blocks = [source("exponential(30)", 2000, schedule="Office"), activity("Receive", 0.01)]
+    blocks += [activity("Check", "gamma(4, 5)", "Clerk")]
     blocks += [activity("Pay", duration, resource, collect={"type": "gate", "schedule": "Run"})]
     true = study(blocks, resources=[{"name": "Clerk", "units": 2, "schedule": "Office"}], schedules=[OFFICE, run])
     model = rediscovered(true, tmp_path)
