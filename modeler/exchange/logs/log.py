@@ -26,6 +26,11 @@ TOGETHER = " + "
 _ROUNDINGS = (86400.0, 3600.0, 60.0, 1.0)
 
 
+def left_before(activity: str) -> str:
+    """The name of the event that a case gave up waiting for an activity."""
+    return f"Left before {activity}"
+
+
 def no_progress(done: float) -> None:
     """The `Progress` of a job that nobody watches."""
 

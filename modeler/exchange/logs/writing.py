@@ -16,7 +16,7 @@ from modeler.engine.tokens.token import Token
 from modeler.engine.trace import byte_order_mark, csv_cell
 from modeler.exchange.logs.log import TOGETHER
 from modeler.exchange.logs.recording.unit_names import UnitNames, holdings_of
-from modeler.exchange.logs.recording.work_observer import Begun, WorkObserver, logged_activities
+from modeler.exchange.logs.recording.work_observer import Begun, WorkObserver, departures, logged_activities
 from modeler.model.model import Model
 
 HEADER = "case_id,activity,start_timestamp,end_timestamp,resource,completed,unit,enabled_timestamp"
@@ -43,7 +43,7 @@ class EventLog(WorkObserver):
 
     def __init__(self, simulation: Simulation, replication: int, file: TextIO) -> None:
         model, view = simulation.snapshot.model, simulation.view
-        super().__init__(simulation, set(logged_activities(model)))
+        super().__init__(simulation, {*logged_activities(model), *departures(model)})
         self.labels: list[Label] = [
             label for name in view.label_names if not name.startswith("[") and (label := view.label(name))
         ]
@@ -66,10 +66,10 @@ class EventLog(WorkObserver):
         resources = TOGETHER.join(sorted({holding.pool.resource for holding in holdings_of(token)}))
         self._doers[token.id] = self._cell(resources), self._cell(self._units.begin_work(token))
 
-    def record(self, token: Token, work: Begun, cases: list[int], completed: bool) -> None:
-        resources, units = self._doers.pop(token.id)
+    def record(self, token: Token, work: Begun, end: int, cases: list[int], completed: bool) -> None:
+        resources, units = self._doers.pop(token.id, ("", ""))
         self._units.end_work(token)
-        times = f"{self._stamp(work.start)},{self._stamp(self._view.clock_ticks)}"
+        times = f"{self._stamp(work.start)},{self._stamp(end)}"
         outcome = "true" if completed else "false"
         rest = f",{self._cell(work.activity)},{times},{resources},{outcome},{units},{self._stamp(work.enabled)}"
         for case in cases:

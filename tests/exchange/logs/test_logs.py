@@ -74,6 +74,23 @@ def test_rows_of_a_run_have_calendar_times_and_keep_names_as_text(tmp_path):
     assert rows[2][1:6] == ["Late", "2025-03-01T11:30:00.000", "2025-03-01T12:30:00.000", "", "false"]
 
 
+@pytest.mark.parametrize(
+    ("goes_on_to", "last"), [("Out", ["Left before Serve", "03", "03"]), ("Call", ["Call", "03", "04"])]
+)
+def test_a_case_that_gives_up_has_a_row_unless_it_does_other_work(tmp_path, goes_on_to, last):
+    blocks = [
+        {"kind": "source", "name": "In", "every": 1, "limit": 2},
+        activity("Serve", 10, "Clerk", max_wait=1),
+        *[activity("Call", 1)] * (goes_on_to == "Call"),
+    ]
+    flows = [("In", "Serve"), ("Serve", "Out"), ("Serve", goes_on_to, {"outlet": "timeout"})]
+    rows = event_log(
+        tmp_path, blocks, flows + [("Call", "Out")] * (goes_on_to == "Call"), resources=[{"name": "Clerk"}]
+    )
+    minutes = [[row[0], row[1], *(row[at][14:16] for at in (2, 3, 7))] for row in rows]
+    assert minutes == [["2", *last, "02"], ["1", "Serve", "01", "11", "01"]]
+
+
 def test_starts_and_completions_on_rows_of_their_own_are_paired(tmp_path):
     rows = [
         ("B", "complete", 9),

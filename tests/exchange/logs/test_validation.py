@@ -11,7 +11,7 @@ from modeler.exchange.logs.events import load_log
 from modeler.exchange.logs.importing import model_from_log
 from modeler.exchange.logs.validation import wording
 from modeler.exchange.logs.validation.cases import before_the_cut
-from tests.benchmarks.what_ifs import write_log
+from tests.benchmarks.what_ifs import EXAMPLES, write_log
 from tests.exchange.commands import modeler as command
 from tests.exchange.logs.discovery.known_models import OFFICE, activity, source, study
 
@@ -35,6 +35,20 @@ def test_the_model_that_wrote_the_log_is_close(log):
     assert (found.verdict, found.logged_cases, found.only_in_log, found.only_in_model) == ("close", 1200, [], [])
     # The wait in an M/D/1 queue at 40% load is a third of the work.
     assert found.of("cycle time")[0].logged == pytest.approx(8 / 3 + 8 + 120 + 5, rel=0.01)
+
+
+def test_those_who_gave_up_are_compared_too(tmp_path):
+    bank = modeler.load(EXAMPLES / "bank.pflow").changed(until=10_000)
+    found = bank.validate(write_log(bank.changed(seed=99), tmp_path / "bank.csv"))
+    assert (found.only_in_log, found.only_in_model) == ([], [])
+    assert {each.verdict for each in found.figures if each.subject == "Left before Counter"} <= {
+        "close",
+        "may be chance",
+    }
+    assert (found.matches["Left before Counter"], found.of("arrival rate")[0].verdict) == (
+        "Left before Counter",
+        "close",
+    )
 
 
 def test_a_missing_delay_is_the_worst_mismatch(log):

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from modeler.exchange.imported import Remark
-from modeler.exchange.logs.log import NOBODY, Log
+from modeler.exchange.logs.log import NOBODY, Log, left_before
 
 
 def with_unserved_apart(log: Log) -> Log:
@@ -21,7 +21,7 @@ def with_unserved_apart(log: Log) -> Log:
     for number in np.intersect1d(log.activity[is_unserved], log.activity[log.has_start]).tolist():
         rows = np.flatnonzero(is_unserved & (log.activity == number))
         activity[rows] = len(names)
-        names.append(f"Left before {names[number]}")
+        names.append(left_before(names[number]))
         text = f'they were ready but have no start, so the case left the queue unserved. They are "{names[-1]}".'
         remarks.append(Remark("Assumed", f'{len(rows):,} events of "{names[number]}"', text))
     return replace(log, activity=activity, activity_names=names, remarks=remarks)

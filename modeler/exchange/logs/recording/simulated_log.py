@@ -71,11 +71,11 @@ class _Recorder(WorkObserver):
         }
         """By heading: the label, and the last value that it had in each case."""
 
-    def record(self, token: Token, work: Begun, cases: list[int], completed: bool) -> None:
+    def record(self, token: Token, work: Begun, end: int, cases: list[int], completed: bool) -> None:
         for case in cases:
             if case:
-                activity, now = self._indexes[work.activity], self._view.clock_ticks
-                self.numbers.extend((case, activity, work.enabled, work.start, work.set_up, now, completed))
+                activity = self._indexes[work.activity]
+                self.numbers.extend((case, activity, work.enabled, work.start, work.set_up, end, completed))
         for label, values in self.attributes.values() if len(cases) == 1 else ():
             if label and isinstance(value := label.find(token), str | float):
                 values[cases[0]] = value

@@ -84,7 +84,7 @@ class UnitNames:
         return TOGETHER.join(sorted(names))
 
     def end_work(self, token: Token) -> None:
-        del self._at_work[token.id]
+        self._at_work.pop(token.id, None)
 
     def _free(self, holding: Holding) -> None:
         for number in self._held.pop(holding, ()):

@@ -8,7 +8,7 @@ import numpy as np
 from modeler.exchange.imported import refusal
 from modeler.exchange.logs.log import Floats, Indexes, Log, Progress, no_progress, part_of
 from modeler.exchange.logs.recording.simulated_log import simulated_log
-from modeler.exchange.logs.recording.work_observer import logged_activities
+from modeler.exchange.logs.recording.work_observer import departures, logged_activities
 from modeler.exchange.logs.validation.arrivals import Hourly, compared_arrivals, hourly
 from modeler.exchange.logs.validation.cases import before_the_cut, comparable
 from modeler.exchange.logs.validation.classes import find_classes
@@ -43,7 +43,8 @@ def validate(
     """`matches` has the model's name for activities that the log renames. Raises `ModelError` and `RunError`."""
     model = snapshot.expanded
     timed = logged_activities(model)
-    known = list(dict.fromkeys([*(block.name for block in model.blocks if isinstance(block, Activity)), *timed]))
+    blocks = (block.name for block in model.blocks if isinstance(block, Activity))
+    known = list(dict.fromkeys([*blocks, *timed, *departures(model)]))
     matches = matched(_activities_in(log), known, matches or {})
     log = comparable(log, matches)
     shared = set(matches.values())

@@ -45,6 +45,10 @@ def assert_same_losses(true, model):
         assert waits[0] * model.unit_seconds / 60 == pytest.approx(waits[1], rel=0.15)
 
 
+def is_work(row):
+    return row["activity"] != "Left before Talk"
+
+
 def call_centre(is_logged, patience="exponential(6)", queue="fifo", **agents):
     blocks = [
         source("exponential(1.6)", 6000, labels={"gold": "discrete(0, 6, 1, 4)"}),
@@ -68,13 +72,30 @@ def call_centre(is_logged, patience="exponential(6)", queue="fifo", **agents):
 )
 def test_more_staff_lose_fewer_cases(tmp_path, is_logged, patience, queue):
     true = call_centre(is_logged, patience, queue)
-    assert_same_losses(true, rediscovered(true, tmp_path))
+    assert_same_losses(true, rediscovered(true, tmp_path, keep=is_work))
+
+
+def test_each_queue_with_overflow_keeps_those_who_left_it(tmp_path):
+    true = modeler.load(EXAMPLES / "call-centre.pflow").changed(until=7 * 1440)
+    model = discover(load_log(write_log(true, tmp_path / "run.csv"))[0]).model
+    timeouts = {flow.from_: flow.to for flow in model.flows if flow.outlet == "timeout"}
+    assert timeouts == {each: f"Left before {each}" for each in ("Billing calls", "Technical calls")}
+    assert [mean_minutes(model, model.by_name[each].max_wait) for each in timeouts] == pytest.approx([6, 6], rel=0.05)
+
+
+def test_giving_up_is_inferred_for_a_queue_with_overflow(tmp_path):
+    data = call_centre(True).to_data()
+    next(each for each in data["blocks"] if each["name"] == "Talk")["resources"] = [{"any_of": ["Agent", "Lead"]}]
+    data["resources"].append({"name": "Lead"})
+    model = discover(load_log(write_log(true := modeler.build(data), tmp_path / "run.csv"))[0]).model
+    assert model.by_name["Talk"].resources[0].any_of == ("Agent", "Lead")
+    assert_same_losses(true, model)
 
 
 def test_giving_up_is_found_where_agents_wrap_up(tmp_path):
     wrap_up = {"every": 1, "basis": "count", "repair": 1, "wrap_up": True, "in_progress": "finish"}
     true = call_centre(False, failures=[wrap_up])
-    assert_same_losses(true, model := rediscovered(true, tmp_path))
+    assert_same_losses(true, model := rediscovered(true, tmp_path, keep=is_work))
     theirs, ours = (figures(each)["resources"]["Agent"] for each in (true, modeler.Study(model, Path())))
     assert ours["utilization"] == pytest.approx(theirs["utilization"], abs=0.02)
     assert ours["states"]["wrap_up"] == pytest.approx(theirs["states"]["wrap_up"], abs=0.01)
@@ -187,7 +208,7 @@ def test_those_who_leave_anyway_are_told_from_those_who_give_up(tmp_path):
     data = call_centre(False).to_data()
     next(flow for flow in data["flows"] if flow["to"] == "Talk")["chance"] = 88
     data["flows"].append({"from": "Menu", "to": "Out", "chance": 12})
-    model = rediscovered(true := modeler.build(data), tmp_path)
+    model = rediscovered(true := modeler.build(data), tmp_path, keep=is_work)
     assert sorted(flow.chance for flow in model.flows if flow.chance) == pytest.approx([12, 88], abs=2)
     assert_same_losses(true, model)
 

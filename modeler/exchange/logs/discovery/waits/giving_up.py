@@ -13,7 +13,7 @@ from modeler.exchange.logs.discovery.resources.staffing import Staffing
 from modeler.exchange.logs.discovery.routing.graph import END, Node, Routes, Steps, Timeout
 from modeler.exchange.logs.discovery.waits.censoring import THOROUGH, uncensored
 from modeler.exchange.logs.discovery.waits.delay_bounds import DelayBounds
-from modeler.exchange.logs.log import Floats, Indexes, Log
+from modeler.exchange.logs.log import Floats, Indexes, Log, left_before
 
 _FEWEST, _MOST_CASES = 10, 20_000
 _MOST_ARRIVALS = 0.8
@@ -28,76 +28,113 @@ _UNKNOWN = -1
 
 
 def add_timeouts(log: Log, routes: Routes, staffing: Staffing, bounds: DelayBounds) -> None:
-    """Where cases go elsewhere than to an activity mostly if it has a queue, sends them there to time out."""
-    for queue, pool in _queues(staffing):
+    """Where cases go elsewhere than to an activity mostly if it has a queue, sends them there to time out.
+
+    An event that is named as leaving an activity's queue is taken at its word.
+    """
+    queues, waits = dict(_queues(staffing)), log.start - staffing.enabled
+    nodes = {name: Node("activity", number) for number, name in enumerate(log.activity_names)}
+    for queue in queues:
+        target = nodes.get(left_before(log.activity_names[queue.number]))
+        if target and (forks := _forks(routes, queue, target)):
+            served, left = _sampled(_rows(routes, forks, queue), _rows(routes, forks, target))
+            _reroute(routes, forks, queue, target, _patience(waits[served], waits[left], waits[left]))
+    for queue, pools in queues.items():
+        if queue in routes.timeouts or len(staffing.needs[queue.number]) > 1:
+            continue
         sources = [source for source, target in routes.steps if target == queue]
         others = dict.fromkeys(target for source, target in routes.steps if source in sources and target != queue)
         for target in others:
-            forks = [source for source in sources if (source, target) in routes.steps]
-            if (target == END or target.kind == "activity") and not _uses(staffing, target, pool):
-                patience = _patience(log, routes, bounds, pool, forks, queue, target)
-                if patience is not None:
+            if (target == END or target.kind == "activity") and not _uses(staffing, target, pools):
+                forks = _forks(routes, queue, target)
+                if (patience := _inferred_patience(log, routes, bounds, pools, forks, queue, target)) is not None:
                     _reroute(routes, forks, queue, target, patience)
                     break
 
 
-def _queues(staffing: Staffing) -> Iterator[tuple[Node, StaffedPool]]:
-    """Each activity whose work waits singly for one pool."""
+def _queues(staffing: Staffing) -> Iterator[tuple[Node, list[StaffedPool]]]:
+    """Each activity whose work queues singly, and the pools that it may use."""
     for activity, needs in staffing.needs.items():
-        if len(needs) == 1 and len(needs[0].pools) == 1 and activity not in {*staffing.batches, *staffing.kept}:
-            pool = staffing.pools[needs[0].pools[0]]
-            if pool.capacity.is_limit:
-                yield Node("activity", activity), pool
+        pools = [staffing.pools[number] for need in needs for number in need.pools]
+        if activity not in {*staffing.batches, *staffing.kept} and any(pool.capacity.is_limit for pool in pools):
+            yield Node("activity", activity), pools
 
 
-def _uses(staffing: Staffing, node: Node, pool: StaffedPool) -> bool:
+def _uses(staffing: Staffing, node: Node, pools: list[StaffedPool]) -> bool:
     needs = staffing.needs.get(node.number, ()) if node.kind == "activity" else ()
-    return any(staffing.pools[number] is pool for need in needs for number in need.pools)
+    return any(staffing.pools[number] is pool for need in needs for number in need.pools for pool in pools)
+
+
+def _forks(routes: Routes, queue: Node, target: Node) -> list[Node]:
+    """The places from which cases go to both."""
+    return [source for source, each in routes.steps if each == queue and (source, target) in routes.steps]
+
+
+def _sampled(served: Indexes, left: Indexes) -> tuple[Indexes, Indexes]:
+    kept = min(1, _MOST_CASES / (len(served) + len(left)))
+    served, left = (rows[evenly(len(rows), int(kept * len(rows)) + 1)] for rows in (served, left))
+    return served, left
 
 
 def _rows(routes: Routes, sources: list[Node], target: Node) -> Indexes:
     return np.concatenate([routes.steps[source, target].rows for source in sources])
 
 
-def _patience(
-    log: Log, routes: Routes, bounds: DelayBounds, pool: StaffedPool, forks: list[Node], queue: Node, target: Node
+def _inferred_patience(
+    log: Log,
+    routes: Routes,
+    bounds: DelayBounds,
+    pools: list[StaffedPool],
+    forks: list[Node],
+    queue: Node,
+    target: Node,
 ) -> Floats | None:
-    """A sample of how long cases wait, in seconds, if those that go to `target` did so because of the queue.
+    """The patience, if those that go to `target` did so because of the queue.
 
-    One that was served would have waited longer. Of one that just ends, the log shows only that it did not wait as
-    long as it would have had to.
+    Of one that just ends, the log shows only that it did not wait as long as it would have had to.
     """
     served, left = _rows(routes, forks, queue), _rows(routes, forks, target)
     everyone = np.flatnonzero(log.activity == queue.number)
-    offered_at = partial(_offered_waits, log, routes, pool, everyone)
+    offered_at = partial(_offered_waits, log, routes, pools, everyone)
+    order = pools[0].order
     if target == END:  # Those whose turn had not come when the log ends may still be waiting.
-        left = left[log.end[left] + offered_at(pool.order, log.case[left], log.end[left]) <= log.start[everyone].max()]
+        left = left[log.end[left] + offered_at(order, log.case[left], log.end[left]) <= log.start[everyone].max()]
     if min(len(served), len(left)) < _FEWEST or len(served) < _MOST_ARRIVALS * len(everyone):
         return None
-    kept = min(1, _MOST_CASES / (len(served) + len(left)))
-    served, left = (rows[evenly(len(rows), int(kept * len(rows)) + 1)] for rows in (served, left))
+    served, left = _sampled(served, left)
     came = log.end[left] if target == END else routes.ready[left]
     faced = offered_at(None, log.case[left], came), offered_at(None, log.case[served], routes.ready[served])
     if not _is_caused_by(*faced, _RARER_END if target == END else _RARER_STEP):
         return None
-    least, most = np.zeros(len(left)), offered_at(pool.order, log.case[left], came)
-    if target != END:
-        least, most = bounds.least[left], bounds.most[left]
-    waits = log.start[served] - routes.ready[served] + _JUST_OVER
+    waits = log.start[served] - routes.ready[served]
+    if target == END:
+        return _patience(waits, np.zeros(len(left)), offered_at(order, log.case[left], came))
+    return _patience(waits, bounds.least[left], bounds.most[left])
+
+
+def _patience(of_served: Floats, least: Floats, most: Floats) -> Floats:
+    """A sample of how many seconds cases wait. Those who left waited between `least` and `most`.
+
+    One that was served would have waited longer than it did.
+    """
+    waits = of_served + _JUST_OVER
     return uncensored(np.append(least, waits), np.append(most, np.full(len(waits), np.inf)), THOROUGH)
 
 
 def _offered_waits(
-    log: Log, routes: Routes, pool: StaffedPool, work: Indexes, order: Order | None, cases: Indexes, times: Floats
+    log: Log,
+    routes: Routes,
+    pools: list[StaffedPool],
+    work: Indexes,
+    order: Order | None,
+    cases: Indexes,
+    times: Floats,
 ) -> Floats:
     """The longest that cases which came at these times would wait among `work`.
 
     That is until a unit was idle, or until work started that had the same rank in `order`, and a later turn.
     """
-    state, calendar = pool.capacity.occupancy, pool.hours.calendar
-    working = calendar.working(times)
-    idle = np.maximum(state.next_idle()[np.maximum(np.searchsorted(state.times, working, "right") - 1, 0)], working)
-    begins = calendar.clock(idle, "right")
+    begins = np.min([_next_idle(pool, times) for pool in pools], axis=0)
     ranks = _ranks(log, order)
     turns, own_turns = (log.case, cases) if order == OLDEST_FIRST else (routes.ready, times)
     for rank, at in members_by_key(ranks[cases]).items():
@@ -106,6 +143,13 @@ def _offered_waits(
         next_start = np.append(np.minimum.accumulate(log.start[peers][::-1])[::-1], np.inf)
         begins[at] = np.minimum(begins[at], next_start[np.searchsorted(turns[peers], own_turns[at])])
     return np.asarray(np.maximum(begins - times, 0))
+
+
+def _next_idle(pool: StaffedPool, times: Floats) -> Floats:
+    state, calendar = pool.capacity.occupancy, pool.hours.calendar
+    working = calendar.working(times)
+    idle = np.maximum(state.next_idle()[np.maximum(np.searchsorted(state.times, working, "right") - 1, 0)], working)
+    return calendar.clock(idle, "right")
 
 
 def _ranks(log: Log, order: Order | None) -> Indexes:
