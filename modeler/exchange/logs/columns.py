@@ -8,7 +8,7 @@ from functools import cache
 import numpy as np
 
 from modeler.exchange.logs.log import Indexes
-from modeler.exchange.logs.reading.attributes import CASE_PREFIX
+from modeler.exchange.logs.reading.attributes import CASE_PREFIX, DUE
 from modeler.exchange.logs.reading.lifecycle import Transition, transition_named
 from modeler.exchange.logs.reading.names import coded_exactly
 from modeler.exchange.logs.reading.time_columns import duration_column, time_column
@@ -23,7 +23,7 @@ from modeler.tables.times_of_day import kind_as_time
 
 USUAL_HEADINGS = ("case", "case id", "activity", "concept:name")
 
-_SAMPLE, _FEWEST_TIMED = 3000, 100
+_SAMPLE, _FEWEST_TIMED, _MANY_NAMES = 3000, 100, 20
 _SELDOM_ONCE = 0.05
 _STANDARD_TIME = "time:timestamp"
 _HEADINGS = {
@@ -52,7 +52,7 @@ _HEADINGS = {
     "duration": (r"((activity|task|step|work) ?)?duration|(processing|service|handling|working) ?time",),
 }
 """What a heading may start with, the surest first. Each list begins with the name that XES gives, if there is one."""
-_NOT_EVENT_TIMES = re.compile(r"\b(due|deadline|plan|expected|target|promised|birth)")
+_NOT_EVENT_TIMES = re.compile(rf"{DUE.pattern}|\b(plan|expected|birth)")
 _NUMBERING = re.compile(r"(\b(id|no|nr|number|key|ref|reference)\.?|#)$")
 _ARRIVAL = re.compile(r"\b(arriv|offered|received)")
 _ANSWER = re.compile(r"\b(answer|picked up|connected)")
@@ -145,6 +145,7 @@ class _Guess:
         self.settle("activity", self.named("activity", self.others))
         if "case" not in self.found:
             self.settle("case", self.unnamed_cases(cases))
+            self.take_resource_for_case()
         self.settle("case", self.named("case", self.others))
         self.settle_duration()
         self.settle("resource", filter(self.does_one_thing_at_a_time, filter(self.repeats, self.others)))
@@ -162,7 +163,7 @@ class _Guess:
 
     def repeats(self, heading: str) -> bool:
         """Whether a column has names, and not a number of its own for nearly each row."""
-        return self.distinct[heading] != {""} and len(self.distinct[heading]) <= max(20, len(self.sheet) / 3)
+        return self.distinct[heading] != {""} and len(self.distinct[heading]) <= max(_MANY_NAMES, len(self.sheet) / 3)
 
     def recurs(self, heading: str) -> bool:
         """Whether its values come twice on average, in the first rows. The later ones of a sample are far apart."""
@@ -202,6 +203,15 @@ class _Guess:
         plausible = [heading for heading in (*repeating, *numbers) if self.share_once(heading) >= _SELDOM_ONCE]
         return grouping + plausible + repeating
 
+    def take_resource_for_case(self) -> None:
+        """A heading such as "Employee" names the case, if its values group the rows and the guessed case's do not."""
+        case, resource = self.found.get("case"), self.found.get("resource")
+        if not resource or resource in self.chosen or len(self.distinct[resource]) <= _MANY_NAMES:
+            return
+        if self.groups_rows(resource) and not (case and self.groups_rows(case)):
+            self.found["case"] = self.found.pop("resource")
+            self.settle("resource", filter(self.repeats, self.named("resource", self.others)))
+
     def groups_rows(self, heading: str) -> bool:
         """Whether rows share its values, and mostly have different activities where they do, as in a case."""
         return len(self.distinct[heading]) < len(self.sheet) and self.share_once(heading) >= 0.5
@@ -219,9 +229,10 @@ class _Guess:
             enabled = [heading for heading in times if _ARRIVAL.search(heading_key(heading))]
         times = [heading for heading in times if heading not in enabled] or times
         starts = answers + self.named("start", times)
-        self.settle("end", [heading for heading in self.named("end", times) if heading not in starts])
-        if not starts and self.dates and len(times) == 2 and "end" not in self.found:
-            times = times[::-1] if self.precedes(times[0])(times[1]) else times
+        ends = [heading for heading in self.named("end", times) if heading not in starts]
+        if not starts and self.dates and len(times) == 2 and len(ends) != 1 and _STANDARD_TIME not in ends:
+            ends = times if self.precedes(times[0])(times[1]) else times[::-1]  # The headings do not tell them apart.
+        self.settle("end", ends)
         self.settle("end", [heading for heading in reversed(times) if self.dates and heading not in starts])
         self.settle("end", starts)
         self.settle("end", filter(_STANDARD_TIME.__eq__, self.sheet.columns))

@@ -16,6 +16,7 @@ from modeler.exchange.logs.reading.files import open_log
 from modeler.exchange.logs.reading.lifecycle import Paired, Transition, paired, transitions_in
 from modeler.exchange.logs.reading.names import Coded, coded_exactly, coded_names
 from modeler.exchange.logs.reading.pieces import with_pieces_joined
+from modeler.exchange.logs.reading.rounding import with_work_adjoining
 from modeler.exchange.logs.reading.time_columns import EPOCH
 from modeler.exchange.logs.reading.times import Times, read_times
 from modeler.exchange.logs.reading.unserved import with_unserved_apart
@@ -83,7 +84,9 @@ def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progres
     scheduled = np.minimum(np.fmin(times.enabled[first], work.scheduled), starts)
     zero = starts.min() if times.has_dates else 0
     others = [heading for heading in sheet.columns if heading not in (*astuple(columns), _INSTANCE)]
-    attributes = case_attributes(sheet, others, case)
+    arrivals = np.full(len(case.names), np.nan)
+    np.fmin.at(arrivals, case.indexes[last], np.fmin(scheduled, starts) if times.has_dates else np.nan)
+    attributes = case_attributes(sheet, others, case, arrivals)
     progress(0.95)
     log = Log(
         name=sheet.name,
@@ -107,6 +110,8 @@ def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progres
         has_dates=times.has_dates,
         remarks=[*remarks, *(_as_remark(sheet, note) for note in sheet.notes)],
     )
+    if columns.duration and not (columns.start and columns.end):
+        log = with_work_adjoining(log, bool(columns.end))
     return with_pieces_joined(with_unserved_apart(log.only(np.ones(len(log), bool))))
 
 

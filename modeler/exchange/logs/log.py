@@ -23,12 +23,21 @@ NOBODY = -1
 """The index of the resource or the group of work for which the log names none."""
 TOGETHER = " + "
 """What stands between the names of resources that did one piece of work together."""
+DAYS_TO = "Days to "
+"""What the heading of an attribute begins with that is the time from a case's arrival to its due date."""
 _ROUNDINGS = (86400.0, 3600.0, 60.0, 1.0)
 
 
 def left_before(activity: str) -> str:
     """The name of the event that a case gave up waiting for an activity."""
     return f"Left before {activity}"
+
+
+def rounding_unit(seconds: Floats) -> float:
+    """The seconds of the day, hour, minute or second of which nearly all are multiples, or else of a millisecond."""
+    seconds = seconds[:: len(seconds) // 2000 + 1]
+    fits = (np.mean(np.abs(seconds - (seconds / step).round() * step) < 1e-3) > 0.95 for step in _ROUNDINGS)
+    return next(compress(_ROUNDINGS, fits), 0.001)
 
 
 def no_progress(done: float) -> None:
@@ -122,9 +131,7 @@ class Log:
     @cached_property
     def resolution(self) -> float:
         """The seconds to which its times are rounded."""
-        times = self.end[:: len(self) // 2000 + 1]
-        fits = (np.mean(np.abs(times - (times / step).round() * step) < 1e-3) > 0.95 for step in _ROUNDINGS)
-        return next(compress(_ROUNDINGS, fits), 0.001)
+        return rounding_unit(self.end)
 
     def week_seconds(self, times: Floats) -> Floats:
         """Times as seconds since the Monday 00:00 before each."""

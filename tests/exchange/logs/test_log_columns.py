@@ -47,6 +47,14 @@ def table(folder, columns):
             "enabled=time:enabled,group=org:group",
         ),
         (
+            "Ticket=number,Status=activity,Time in=start,Time out=end",
+            "case=Ticket,activity=Status,start=Time in,end=Time out",
+        ),
+        (
+            "Employee No=number,Department=kind,Task=activity,Timestamp=end,Done by=who",
+            "case=Employee No,activity=Task,end=Timestamp,resource=Done by",
+        ),
+        (
             "Case type=kind,Ticket=number,Activity=activity,Time=end",
             "case=Ticket,activity=Activity,end=Time",
         ),

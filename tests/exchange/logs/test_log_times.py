@@ -103,3 +103,11 @@ def test_an_unknown_zone_is_refused(tmp_path):
     (path := tmp_path / "log.csv").write_text("case,activity,time\n1,A,2024-01-08T09:00Z")
     with pytest.raises(TableError, match=r'no time zone "Europe/Berlim".*Europe/Berlin'):
         load_log(path, zone="Europe/Berlim")
+
+
+@pytest.mark.parametrize(("heading", "times"), [("Start", ("08:00:00", "08:10:20")), ("End", ("08:10:20", "08:15:10"))])
+def test_rounded_durations_leave_no_overlap_between_a_person_s_work(tmp_path, heading, times):
+    rows = (f"{case},Pick,2024-01-01 {time},{took},A" for case, time, took in zip("12", times, (11, 5), strict=True))
+    log = log_of(tmp_path, "\n".join([f"Case,Activity,{heading},Duration (min),User", *rows]))
+    assert log.end[0] == log.start[1]
+    assert (log.end - log.start)[0 if heading == "Start" else 1] == (620 if heading == "Start" else 290)

@@ -212,3 +212,18 @@ def test_someone_who_joins_is_not_there_from_the_first_day(tmp_path):
     on_shift = as_study(model).run().statistics["resources"]["Clerk"]["on_shift"]
     days = model.run.until * model.unit_seconds / 86400
     assert on_shift["mean"] == pytest.approx((4 - 70 / days) * 40 / 168, rel=0.02)
+
+
+def test_leave_keeps_its_dates_where_a_post_is_vacant(tmp_path):
+    def is_away(person, day):
+        return 150 <= day < 400 if person == 3 else 28 * (person + 1) <= day < 28 * (person + 1) + 14
+
+    model = discover(office_log(tmp_path, [FULL_TIME] * 4, 14, 0, is_away, FULL_TIME)).model
+    assert model.by_name["Clerk"].failures == ()
+    assert "if(now() < 56 d, 0, if(now() < 70 d, 1," in model.by_name["Staff by date"].set["Clerk_vacancies"]
+
+
+@pytest.mark.parametrize(("late_shift", "is_said"), [((range(5), 14, 22), True), (FULL_TIME, False)])
+def test_a_unit_that_stands_for_several_people_is_mentioned(tmp_path, late_shift, is_said):
+    remarks = discover(office_log(tmp_path, [FULL_TIME, late_shift], 90)).remarks
+    assert any("one more unit works all of its 65 hours a week" in remark.text for remark in remarks) == is_said

@@ -236,6 +236,14 @@ def test_cases_that_leave_by_chance_do_not_give_up(tmp_path, every):
     assert sorted(flow.chance for flow in model.flows if flow.chance) == pytest.approx([30, 70], abs=2)
 
 
+def test_a_rare_last_step_of_a_busy_pool_is_not_given_up(tmp_path):
+    blocks = [source("exponential(6)", 4000), activity("Scan", 1), activity("Report", "gamma(3, 3.2)", "Doctor")]
+    flows = [("In", "Scan"), ("Scan", "Report"), ("Report", "Out", {"chance": 90}), ("Phone", "Out")]
+    flows.append(("Report", "Phone", {"chance": 10}))
+    true = study([*blocks, activity("Phone", 6, "Doctor")], flows, resources=[{"name": "Doctor", "units": 2}])
+    assert rediscovered(true, tmp_path).by_name["Phone"].max_wait is None
+
+
 @pytest.mark.parametrize("queue", ["fifo", "ORDER BY gold DESC"])
 def test_a_backlog_at_the_end_of_the_log_has_neither_given_up_nor_left(tmp_path, queue):
     arrivals = source("exponential(10)", None, labels={"gold": "discrete(0, 6, 1, 4)"})

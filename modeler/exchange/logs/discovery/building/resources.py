@@ -5,6 +5,7 @@ from msgspec.structs import replace
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.overtime import stay_while
 from modeler.exchange.logs.discovery.building.turnover import Turnover
+from modeler.exchange.logs.discovery.calendars import SLOTS_PER_HOUR
 from modeler.exchange.logs.discovery.resources.pauses import Pauses
 from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
 from modeler.exchange.logs.discovery.resources.rosters import Leave
@@ -14,6 +15,8 @@ from modeler.model.model import Model
 from modeler.model.plain_words import format_duration
 
 _MOST_LISTED, _UNDIVIDED, _WORTH_SAYING = 40, 0.9, 0.1
+_FULL_TIME = 50
+"""The most hours that one person is taken to work in a week."""
 
 
 class Resources:
@@ -72,6 +75,10 @@ class Resources:
         roster = capacity.roster
         stops += [self._leave(name, roster.leave)] if roster and roster.leave else []
         schedule = context.schedules.name_of(calendar, name, capacity.units.clip(units) - units)
+        hours = calendar.is_open.sum() / SLOTS_PER_HOUR
+        if schedule and hours > _FULL_TIME and len(members) > units:
+            text = f"one more unit works all of its {hours:.0f} hours a week."
+            context.assume("Resource", name, f"{text} For one more person, add a period with 1 unit to its schedule.")
         return Resource(
             name=name,
             description=" ".join(notes),

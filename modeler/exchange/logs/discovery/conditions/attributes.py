@@ -8,12 +8,15 @@ from math import isfinite
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import share
-from modeler.exchange.logs.log import Floats, Indexes, Log
+from modeler.exchange.logs.discovery.calendars import DAY
+from modeler.exchange.logs.log import DAYS_TO, Floats, Indexes, Log
 from modeler.expressions.catalogue import DEFAULT_LABELS
 from modeler.expressions.parser import format_name, format_text
 from modeler.expressions.spelling import format_number
 
 _MOST_VALUES, _MOST_ATTRIBUTES = 12, 40
+_NEVER = 1e6
+"""The days to the due date of a case that has none."""
 PREFERENCE = 1.1
 """How much more another attribute must explain than one that is in use, so that a model has few labels."""
 
@@ -74,6 +77,12 @@ class Attributes:
                 continue  # Who did the work follows from a case's route, and does not decide it.
             if len(self.all) < _MOST_ATTRIBUTES and (attribute := _attribute(heading, self.new_label(heading), column)):
                 self.all.append(attribute)
+        self.due_dates = {
+            each: (log.arrivals + DAY * np.nan_to_num(log.attributes[each.heading].astype(float), nan=_NEVER)).round()
+            for each in self.all
+            if each.heading.startswith(DAYS_TO) and log.attributes[each.heading].dtype != object
+        }
+        """For each attribute that counts the days to a due date: when each case is due."""
 
     def new_label(self, heading: str) -> str:
         """A name like the heading that no other label has."""

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import highest_before, share
+from modeler.exchange.logs.discovery.arrays import highest_before, members_by_key, share
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar
 from modeler.exchange.logs.discovery.conditions.attributes import Attributes
 from modeler.exchange.logs.discovery.resources.capacity import Capacity, find_capacity
@@ -22,8 +22,8 @@ from modeler.exchange.logs.discovery.waits.promptness import find_promptness
 from modeler.exchange.logs.discovery.waits.queue_entries import EntryBounds, find_entry_bounds
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
-_DELAYED = 0.05
-"""A pool's work has delays if this share of it was left while a unit was free."""
+_DELAYED, _DELAYED_EDGE = 0.05, 0.15
+"""A pool's work, or that on one edge, has delays if this share of it was left while a unit was free."""
 
 
 class LoggedWork(NamedTuple):
@@ -124,7 +124,8 @@ def find_behaviour(
         work = work * capacity.attention
     queued = np.flatnonzero(~np.isin(activity, list(kept.after)))
     waiting = Waiting(since, jobs.clock_start, activity, case, changeovers, queued)
-    order = _order(waiting, jobs, capacity, attributes, tolerance) if capacity.is_limit else None
+    is_delayed = capacity.full_since > jobs.enabled + tolerance
+    order = _order(waiting, is_delayed, logged.edge[rows], attributes) if capacity.is_limit else None
     bounds = None
     if capacity.is_limit and not (capacity.absences or preemption) and (order is None or order.rule == "fifo"):
         at = queued[~np.isin(activity[queued], same_person)]
@@ -148,11 +149,19 @@ def find_behaviour(
     )
 
 
-def _order(waiting: Waiting, jobs: Jobs, capacity: Capacity, attributes: Attributes, tolerance: float) -> Order | None:
-    """Later work also passes delayed work, which is no reason to take the last first."""
+def _order(waiting: Waiting, is_delayed: Flags, edge: Indexes, attributes: Attributes) -> Order | None:
+    """Later work also passes delayed work, which is no reason to take the last first, and may hide another order.
+
+    `is_delayed` marks the jobs that were left while a unit was free. Others on their edges may have had delays too.
+    """
     order = find_order(waiting, attributes)
-    has_delays = share(capacity.full_since > jobs.enabled + tolerance) > _DELAYED
-    return None if order and order.rule == "lifo" and has_delays else order
+    if order and order.rule == "lifo" and share(is_delayed) > _DELAYED:
+        order = None
+    delayed = [each for each, at in members_by_key(edge).items() if share(is_delayed[at]) > _DELAYED_EDGE]
+    if order or not (may_be_delayed := is_delayed | np.isin(edge, delayed)).any():
+        return order
+    order = find_order(waiting._replace(queued=waiting.queued[~may_be_delayed[waiting.queued]]), attributes)
+    return None if order and order.rule == "lifo" else order
 
 
 def _others_free(pool: Pool, logged: LoggedWork, rows: Indexes) -> Floats:

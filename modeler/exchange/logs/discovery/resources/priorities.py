@@ -88,16 +88,31 @@ def _candidates(
     yield by_priorities(ranked), levels[work.activity]
     for attribute in attributes.all:
         if attribute.categories:
-            levels = _levels(codes := attribute.codes[work.case], work.enabled, first, second)
-            tests = [attribute.test(np.flatnonzero(levels == level).tolist()) for level in range(levels.max(), 0, -1)]
-            rule = "ORDER BY " + ", ".join(f"{test} DESC" for test in tests)
-            yield Order(f"first where {', then where '.join(tests)}", rule, attribute=attribute), levels[codes]
+            yield _by_class(attribute, work.case, work.enabled, first, second)
         else:
             name, values = format_name(attribute.label), attribute.values[work.case]
             yield Order(f"with the highest {name} first", f"ORDER BY {name} DESC", attribute=attribute), values
             yield Order(f"with the lowest {name} first", f"ORDER BY {name}", attribute=attribute), -values
     yield OLDEST_FIRST, -work.case
+    for attribute, due in attributes.due_dates.items():
+        rule = f"ORDER BY token.created + {format_name(attribute.label)} * 1 d"
+        yield Order("with the earliest due date first", rule, attribute=attribute), -due[work.case]
+    for attribute in (each for each in attributes.all if each.categories):
+        found, key = _by_class(attribute, work.case, work.case.astype(float), first, second)
+        if key.any():
+            words, rule = f"{found.words}, and then {OLDEST_FIRST.words}", f"{found.rule}, token.created"
+            yield found._replace(words=words, rule=rule), key * (work.case.max() + 1) - work.case
     yield Order("that came last first", "lifo"), work.enabled
+
+
+def _by_class(
+    attribute: Attribute, cases: Indexes, turn: Floats, first: Indexes, second: Indexes
+) -> tuple[Order, Indexes]:
+    """The order in which the categories pass each other out of `turn`, and each piece of work's key in it."""
+    levels = _levels(codes := attribute.codes[cases], turn, first, second)
+    tests = [attribute.test(np.flatnonzero(levels == level).tolist()) for level in range(levels.max(), 0, -1)]
+    rule = "ORDER BY " + ", ".join(f"{test} DESC" for test in tests)
+    return Order(f"first where {', then where '.join(tests)}", rule, attribute=attribute), levels[codes]
 
 
 def _levels(kinds: Indexes, enabled: Floats, first: Indexes, second: Indexes) -> Indexes:

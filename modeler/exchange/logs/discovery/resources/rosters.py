@@ -20,7 +20,8 @@ from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _FEWEST, _FEWEST_WEEKS, _MOST_MEMBERS = 100, 3, 100
 _FAIR_SHARE, _MOST_HOURS = 0.5, 0.95
-_MISSED, _FEWEST_SPELLS = 7, 3
+_FEWEST_SPELLS, _FEW_SPELLS = 3, 8
+_MISSED = 7
 """A member is off for a time in which they would have started this much work."""
 _SELDOM_TOGETHER, _SMALL_TEAM, _LONGER_THAN_LEAVE = 0.6, 15, 21
 
@@ -114,6 +115,10 @@ def find_roster(start: Floats, end: Floats, person: Indexes, calendar: Calendar)
     if not (hours or vacant):
         return None
     leave = _leave([(dates, is_off) for _, dates, is_off in days_off])
+    is_full_time = all(own == calendar for own, _, is_off in days_off if is_off.any())
+    if leave and len(leave.seconds) <= _FEW_SPELLS and is_full_time and any(all_dates[-1] in each for each in vacant):
+        # Leave at other dates would fall into a vacancy, which a team avoids.
+        vacant, leave = [*vacant, *(dates[is_off] for _, dates, is_off in days_off)], None
     counts = np.maximum(units.round().astype(np.int64), 1)
     return Roster(hours, counts, np.concatenate(away), leave, _vacancies(vacant, all_dates) if vacant else None)
 

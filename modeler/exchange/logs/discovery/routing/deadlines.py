@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import evenly, highest_before, percentile, run_starts
+from modeler.exchange.logs.discovery.arrays import evenly, highest_before, percentile, run_starts, share
 from modeler.exchange.logs.discovery.calendars import ALWAYS, INSTANT, SLOTS_PER_DAY, Calendar
 from modeler.exchange.logs.discovery.conditions.attributes import Attributes
 from modeler.exchange.logs.discovery.routing.parallel import find_parallel_sections
@@ -74,7 +74,8 @@ def find_deadlines(log: Log, office: Calendar) -> list[Deadline]:
     sections = [frozenset(each for branch in section for each in branch.activities) for section in parallel]
     for step in np.flatnonzero(counts >= FEWEST).tolist():
         rows = np.flatnonzero((log.activity == step) & ~log.aborted)
-        if FEWEST <= len(rows := rows[run_starts(log.case[rows])]) <= _MOST_EXPIRED * len(log.firsts):
+        rows = rows[run_starts(log.case[rows])]
+        if FEWEST <= len(rows) <= _MOST_EXPIRED * len(log.firsts) and not _is_usual_in_branch(log, rows, branches):
             joins = [each for each in sections if step not in each]
             timings = find_timings(log, rows[evenly(len(rows), _MOST_SAMPLED)], joins, calendars, attributes)
             timings = [
@@ -90,6 +91,15 @@ def find_deadlines(log: Log, office: Calendar) -> list[Deadline]:
         found += [deadline] if (deadline := next(filter(None, tried), None)) else []
     reminders = {each.step for each in found if not each.interrupts}
     return [each for each in reversed(found) if reminders.isdisjoint(each.after)]
+
+
+def _is_usual_in_branch(log: Log, rows: Indexes, branches: list[frozenset[int]]) -> bool:
+    """Whether these events of one step come after nearly all work at an earlier step of their parallel branch."""
+    step, places = log.activity[rows[0]], np.full(len(log.firsts), -1)
+    places[log.case[rows]] = rows
+    earlier = (each for branch in branches if step in branch for each in branch if each != step)
+    work = (np.flatnonzero((log.activity == each) & (log.end > log.start)) for each in earlier)
+    return any(share(places[log.case[each]] > each) > _MOST_EXPIRED for each in work)
 
 
 class _DeadlineTest:

@@ -7,11 +7,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modeler.exchange.logs.discovery.arrays import evenly, highest_before, run_starts
+from modeler.exchange.logs.discovery.routing.branch_tails import with_tails
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _MOST_TRACES = 4000
 _IN_COMPANY, _INDEPENDENT, _MANY = 0.5, 0.8, 30
 _PLAIN_OVERLAP, _SOME_OVERLAP, _EITHER_ORDER, _SOME_FIRST = 0.3, 0.05, 0.15, 0.02
+_SLIGHT = 0.05
+"""An overlap of up to this share of the shorter work is put down to how the times were taken."""
 
 
 class Branch(NamedTuple):
@@ -35,13 +38,16 @@ def find_parallel_sections(trace: Indexes, activity: Indexes, begin: Floats, end
     line = np.unique(trace[rows], return_inverse=True)[1]
     counts = np.zeros((line.max() + 1, len(activities)), np.int64)
     np.add.at(counts, (line, column), 1)
-    strength = _concurrency(line, column, counts, begin[rows], end[rows])
+    first = np.full(counts.shape, len(line))
+    np.minimum.at(first, (line, column), np.arange(len(line)))
+    begins, ends = (np.append(times[rows], np.nan)[first] for times in (begin, end))
+    strength = _concurrency(first, counts, begins, ends)
     repeats = _repeats_at_once(line, column, counts, begin[rows], end[rows])
     strength[repeats] = 0
     sections = [_taken_together(section, line, column, repeats) for section in _sections(strength, repeats)]
     return [
         [Branch(activities[branch].tolist(), bool(repeats[branch].any())) for branch in section]
-        for section in sections
+        for section in with_tails(sections, line, column, begins, ends)
         if len(section) > 1 or repeats[section[0]].any()
     ]
 
@@ -65,17 +71,18 @@ def _taken_together(section: list[list[int]], line: Indexes, column: Indexes, re
     return [branch for branch, is_kept in zip(section, in_company, strict=True) if is_kept or repeats[branch].any()]
 
 
-def _concurrency(line: Indexes, column: Indexes, counts: Indexes, begin: Floats, end: Floats) -> Floats:
-    """For each pair of activities: how strongly their first occurrences show them to be parallel, or 0 if not."""
-    first = np.full(counts.shape, len(line))
-    np.minimum.at(first, (line, column), np.arange(len(line)))
-    begins, ends = np.append(begin, np.nan)[first], np.append(end, np.nan)[first]
-    size = counts.shape[1]
+def _concurrency(first: Indexes, counts: Indexes, begins: Floats, ends: Floats) -> Floats:
+    """For each pair of activities: how strongly their first occurrences show them to be parallel, or 0 if not.
+
+    The arrays have a row for each trace and a column for each activity. `first` has the places of those occurrences.
+    """
+    size, slack = counts.shape[1], _SLIGHT * (ends - begins)
     together, overlap, before = np.zeros((3, size, size))
     for one in range(size):
         has = counts[:, one] > 0
         both = counts[has] > 0
-        overlaps = (begins[has] < ends[has, one, None]) & (begins[has, one, None] < ends[has])
+        common = np.minimum(ends[has, one, None] - begins[has], ends[has] - begins[has, one, None])
+        overlaps = common > np.minimum(slack[has], slack[has, one, None])
         together[one], overlap[one] = both.sum(axis=0), overlaps.sum(axis=0)
         before[one] = (both & ~overlaps & (first[has, one, None] < first[has])).sum(axis=0)
     overlap, before = overlap / np.maximum(together, 1), before / np.maximum(together, 1)

@@ -7,6 +7,7 @@ import numpy as np
 from scipy import stats
 
 from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, share
+from modeler.exchange.logs.discovery.calendars import INSTANT
 from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
 from modeler.exchange.logs.discovery.resources.priorities import OLDEST_FIRST, Order
 from modeler.exchange.logs.discovery.resources.staffing import Staffing
@@ -26,6 +27,8 @@ _JUST_OVER = 0.002
 """The seconds by which the patience of a case that was served is at least longer than its wait."""
 _UNKNOWN = -1
 
+Pools = list[StaffedPool]
+
 
 def add_timeouts(log: Log, routes: Routes, staffing: Staffing, bounds: DelayBounds) -> None:
     """Where cases go elsewhere than to an activity mostly if it has a queue, sends them there to time out.
@@ -38,21 +41,20 @@ def add_timeouts(log: Log, routes: Routes, staffing: Staffing, bounds: DelayBoun
         target = nodes.get(left_before(log.activity_names[queue.number]))
         if target and (forks := _forks(routes, queue, target)):
             served, left = _sampled(_rows(routes, forks, queue), _rows(routes, forks, target))
-            _reroute(routes, forks, queue, target, _patience(waits[served], waits[left], waits[left]))
+            _reroute(routes, queue, target, _patience(waits[served], waits[left], waits[left]))
     for queue, pools in queues.items():
         if queue in routes.timeouts or len(staffing.needs[queue.number]) > 1:
             continue
         sources = [source for source, target in routes.steps if target == queue]
         others = dict.fromkeys(target for source, target in routes.steps if source in sources and target != queue)
         for target in others:
-            if (target == END or target.kind == "activity") and not _uses(staffing, target, pools):
-                forks = _forks(routes, queue, target)
-                if (patience := _inferred_patience(log, routes, bounds, pools, forks, queue, target)) is not None:
-                    _reroute(routes, forks, queue, target, patience)
-                    break
+            is_way_out = target.kind in ("end", "activity") and not _uses(staffing, target, pools)
+            if is_way_out and (patience := _inferred_patience(log, routes, bounds, pools, queue, target)) is not None:
+                _reroute(routes, queue, target, patience)
+                break
 
 
-def _queues(staffing: Staffing) -> Iterator[tuple[Node, list[StaffedPool]]]:
+def _queues(staffing: Staffing) -> Iterator[tuple[Node, Pools]]:
     """Each activity whose work queues singly, and the pools that it may use."""
     for activity, needs in staffing.needs.items():
         pools = [staffing.pools[number] for need in needs for number in need.pools]
@@ -60,7 +62,7 @@ def _queues(staffing: Staffing) -> Iterator[tuple[Node, list[StaffedPool]]]:
             yield Node("activity", activity), pools
 
 
-def _uses(staffing: Staffing, node: Node, pools: list[StaffedPool]) -> bool:
+def _uses(staffing: Staffing, node: Node, pools: Pools) -> bool:
     needs = staffing.needs.get(node.number, ()) if node.kind == "activity" else ()
     return any(staffing.pools[number] is pool for need in needs for number in need.pools for pool in pools)
 
@@ -81,18 +83,13 @@ def _rows(routes: Routes, sources: list[Node], target: Node) -> Indexes:
 
 
 def _inferred_patience(
-    log: Log,
-    routes: Routes,
-    bounds: DelayBounds,
-    pools: list[StaffedPool],
-    forks: list[Node],
-    queue: Node,
-    target: Node,
+    log: Log, routes: Routes, bounds: DelayBounds, pools: Pools, queue: Node, target: Node
 ) -> Floats | None:
     """The patience, if those that go to `target` did so because of the queue.
 
     Of one that just ends, the log shows only that it did not wait as long as it would have had to.
     """
+    forks = _forks(routes, queue, target)
     served, left = _rows(routes, forks, queue), _rows(routes, forks, target)
     everyone = np.flatnonzero(log.activity == queue.number)
     offered_at = partial(_offered_waits, log, routes, pools, everyone)
@@ -104,7 +101,8 @@ def _inferred_patience(
     served, left = _sampled(served, left)
     came = log.end[left] if target == END else routes.ready[left]
     faced = offered_at(None, log.case[left], came), offered_at(None, log.case[served], routes.ready[served])
-    if not _is_caused_by(*faced, _RARER_END if target == END else _RARER_STEP):
+    ahead = _ahead(pools, came), _ahead(pools, routes.ready[served])
+    if not (_is_caused_by(*faced, _RARER_END if target == END else _RARER_STEP) and _is_greater(*ahead)):
         return None
     waits = log.start[served] - routes.ready[served]
     if target == END:
@@ -122,13 +120,7 @@ def _patience(of_served: Floats, least: Floats, most: Floats) -> Floats:
 
 
 def _offered_waits(
-    log: Log,
-    routes: Routes,
-    pools: list[StaffedPool],
-    work: Indexes,
-    order: Order | None,
-    cases: Indexes,
-    times: Floats,
+    log: Log, routes: Routes, pools: Pools, work: Indexes, order: Order | None, cases: Indexes, times: Floats
 ) -> Floats:
     """The longest that cases which came at these times would wait among `work`.
 
@@ -143,6 +135,16 @@ def _offered_waits(
         next_start = np.append(np.minimum.accumulate(log.start[peers][::-1])[::-1], np.inf)
         begins[at] = np.minimum(begins[at], next_start[np.searchsorted(turns[peers], own_turns[at])])
     return np.asarray(np.maximum(begins - times, 0))
+
+
+def _ahead(pools: Pools, times: Floats) -> Floats:
+    """How many jobs waited just before these times, less the idle units. Those who leave by chance see no more."""
+    found = np.zeros(len(times))
+    for pool in pools:
+        state = pool.capacity.occupancy
+        before = np.maximum(np.searchsorted(state.times, pool.hours.calendar.working(times) - INSTANT) - 1, 0)
+        found += (state.waiting - state.idle)[before]
+    return found
 
 
 def _next_idle(pool: StaffedPool, times: Floats) -> Floats:
@@ -166,11 +168,16 @@ def _is_caused_by(of_leavers: Floats, of_served: Floats, rarer: float) -> bool:
     """Whether those that left faced longer waits, and few of them one of the shortest."""
     shortest = np.percentile(np.append(of_leavers, of_served), 10) + _JUST_OVER
     is_rare = share(of_leavers <= shortest) <= rarer * share(of_served <= shortest)
-    return is_rare and bool(stats.mannwhitneyu(of_leavers, of_served, alternative="greater").pvalue < _BY_CHANCE)
+    return is_rare and _is_greater(of_leavers, of_served)
 
 
-def _reroute(routes: Routes, forks: list[Node], queue: Node, target: Node, patience: Floats) -> None:
+def _is_greater(one: Floats, other: Floats) -> bool:
+    return bool(stats.mannwhitneyu(one, other, alternative="greater").pvalue < _BY_CHANCE)
+
+
+def _reroute(routes: Routes, queue: Node, target: Node, patience: Floats) -> None:
     """Sends those who left to the queue, which they leave by a timeout. Those without any patience keep their way."""
+    forks = _forks(routes, queue, target)
     leavers = len(_rows(routes, forks, target))
     at_once = share(patience == 0) * (leavers + len(_rows(routes, forks, queue))) / leavers
     kept_share, count = min(at_once, 1) * (at_once > _STRAY), 0

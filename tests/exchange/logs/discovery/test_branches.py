@@ -1,0 +1,53 @@
+"""Which steps are in a parallel branch, and which follow the join."""
+
+from dataclasses import replace
+
+import networkx as nx
+import pytest
+
+from modeler.exchange.logs.discovery import discover
+from modeler.model.elements.blocks import Split
+from tests.exchange.logs.discovery.known_models import activity, gain_minutes, plain_log, rediscovered, source, study
+
+JOIN = activity("Join", 0, collect={"type": "join"})
+
+
+def laboratory(is_in_branch, share=100, incubation="uniform(400, 420)"):
+    """Counting comes long after the analysis beside the plating has ended."""
+    steps = [activity("Register", 1), {"kind": "split", "name": "Both"}, {"kind": "decide", "name": "Culture?"}]
+    steps += [activity("Analyse", "gamma(4, 4)", "Chemist"), activity("Plate", 10), activity("Count", 5)]
+    flows = [("In", "Register"), ("Register", "Both"), ("Both", "Analyse"), ("Both", "Culture?"), ("Analyse", "Join")]
+    flows += [("Culture?", "Plate", {"chance": share}), ("Culture?", "Join", {"chance": 100 - share})]
+    before, after = ("Plate", "Join") if is_in_branch else ("Join", "Report")
+    flows += [(before, "Count", {"duration": incubation}), ("Count", after), ("Report", "Out")]
+    flows.append(("Join", "Report") if is_in_branch else ("Plate", "Join"))
+    blocks = [source("exponential(10)", 2000), *steps, JOIN, activity("Report", 2)]
+    return study(blocks, flows, resources=[{"name": "Chemist", "units": 2}])
+
+
+def follows(model, earlier, later):
+    return nx.has_path(nx.DiGraph((flow.from_, flow.to) for flow in model.flows), earlier, later)
+
+
+@pytest.mark.parametrize("is_in_branch", [True, False])
+def test_the_waits_show_whether_a_late_step_is_in_its_branch(tmp_path, is_in_branch):
+    model = rediscovered(laboratory(is_in_branch), tmp_path)
+    assert follows(model, "Analyse", "Count") != is_in_branch
+
+
+def test_a_step_that_comes_only_with_an_optional_branch_is_in_it(tmp_path):
+    model = rediscovered(laboratory(True, 50, "uniform(400, 4000)"), tmp_path)
+    assert ([flow.from_ for flow in model.flows_to["Count"]], model.zones) == (["Plate"], ())
+    assert not follows(model, "Analyse", "Count")
+
+
+def test_a_queue_beside_a_long_wait_adds_nothing_to_those_cases(tmp_path):
+    model = rediscovered(true := laboratory(True, 50), tmp_path)
+    assert gain_minutes(model, "Chemist") == pytest.approx(gain_minutes(true, "Chemist"), rel=0.25)
+
+
+def test_work_that_is_closed_just_after_the_next_begins_is_not_parallel(tmp_path):
+    steps = [activity(name, "uniform(5, 15)") for name in ("Pick", "Pack", "Ship")]
+    log = plain_log(study([source("exponential(20)", 300), *steps]), tmp_path)
+    model = discover(replace(log, end=log.end + 5)).model
+    assert not any(isinstance(block, Split) for block in model.blocks)
