@@ -2,12 +2,14 @@
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from modeler.exchange.logs.discovery.conditions.attributes import Attribute
 from modeler.exchange.logs.log import NOBODY, TOGETHER, Flags, Floats, Indexes, Log
 
 _ALIKE = 0.85
@@ -16,14 +18,23 @@ _REGULARLY = 0.03
 """Resources are also alike if the same activities each make up this share of their work."""
 _MOST_COMPARED, _MOST_POOLS = 1000, 60
 _FEWEST_EVENTS = 12
-_ALWAYS, _SOMETIMES = 0.9, 0.1
+_ALWAYS, _SOMETIMES, _SOMETIMES_BY_ROLE = 0.9, 0.1, 0.02
+
+
+class Assignment(NamedTuple):
+    """Which of several pools a case waits for."""
+
+    attribute: Attribute
+    places: dict[int, int]
+    """For each category that occurs: the place of its pool among those of the need."""
 
 
 class Need(NamedTuple):
-    """Units of one pool, or one unit of the first of several that is free."""
+    """Units of one pool, or one unit of several: of the one that is assigned, or else the first that is free."""
 
     pools: tuple[int, ...]
     units: int = 1
+    assignment: Assignment | None = None
 
 
 @dataclass(frozen=True)
@@ -36,6 +47,8 @@ class Pool:
     """The work that it did. Work that took several of its members is listed for each."""
     person: Indexes
     """Who did each, as a number that is not negative."""
+    numbers: Sequence[int] = ()
+    """Those of its members, unless it is a part of another pool."""
 
 
 def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[Need]]]:
@@ -51,8 +64,9 @@ def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[
     is_named = np.bincount(rows, minlength=len(log)) > 0
     staffed = np.bincount(log.activity[is_named], minlength=size)
     counts, breadth = np.bincount(log.activity, minlength=size), (served > 0).sum(axis=0)
+    least = np.where(np.bincount(cluster, roles != NOBODY, len(breadth)) > 0, _SOMETIMES_BY_ROLE, _SOMETIMES)
     needs = {
-        activity: _needs(served[activity] / staffed[activity], breadth)
+        activity: _needs(served[activity] / staffed[activity], breadth, least)
         for activity in np.flatnonzero(staffed > counts / 4).tolist()
     }
     # Work by an outsider, or by nobody named, goes to the pool that does most of that activity.
@@ -65,7 +79,7 @@ def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[
     pool_of = np.where(serves[activity_of, own] & (person < len(names)), own, served.argmax(axis=1)[activity_of])
     pools: list[Pool] = []
     numbers, is_active = {}, done.sum(axis=1) > 0
-    stems = Counter(map(_stem, names))
+    stems = Counter(map(stem_of, names))
     for number in np.flatnonzero(serves.any(axis=0)).tolist():
         at = np.flatnonzero((pool_of == number) & serves[activity_of, number])
         members = np.flatnonzero((cluster == number) & is_active)
@@ -73,9 +87,8 @@ def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[
         listed = [names[member] for member in members.tolist()]
         has_role_alone = role != NOBODY and len(np.unique(cluster[(roles == role) & is_active])) == 1
         numbers[number] = len(pools)
-        pools.append(
-            Pool(log.group_names[role] if has_role_alone else _name(listed, main, stems), listed, rows[at], person[at])
-        )
+        name = log.group_names[role] if has_role_alone else name_of_pool(listed, main, stems)
+        pools.append(Pool(name, listed, rows[at], person[at], members.tolist()))
     needs = {
         activity: [need._replace(pools=tuple(numbers[pool] for pool in need.pools)) for need in its_needs]
         for activity, its_needs in needs.items()
@@ -134,19 +147,22 @@ def _clusters(done: sparse.csr_array, roles: Indexes) -> Indexes:
     return cluster
 
 
-def _needs(units: Floats, breadth: Indexes) -> list[Need]:
-    """What an activity needs, from the mean units of each pool in its work. Specialists are asked first."""
+def _needs(units: Floats, breadth: Indexes, least: Floats) -> list[Need]:
+    """What an activity needs, from the mean units of each pool in its work. Specialists are asked first.
+
+    A pool with fewer than its `least` only helps out.
+    """
     needs = [Need((pool,), round(units[pool])) for pool in np.flatnonzero(units >= _ALWAYS).tolist()]
-    others = np.flatnonzero((units < _ALWAYS) & (units >= min(_SOMETIMES, units.max())))
+    others = np.flatnonzero((units < _ALWAYS) & (units >= np.minimum(least, units.max())))
     if not needs or units[others].sum() >= 0.5:
         needs.append(Need(tuple(sorted(others.tolist(), key=lambda pool: (breadth[pool], -units[pool])))))
     return needs
 
 
-def _name(members: list[str], activity: str, stems: Counter[str]) -> str:
+def name_of_pool(members: list[str], activity: str, stems: Counter[str]) -> str:
     """Names a pool after its members without their numbers or letters, their first word, or else its main activity."""
-    stem = _stem(members[0])
-    if len(stem) > 1 and stems[stem] == len(members) and all(_stem(member) == stem for member in members):
+    stem = stem_of(members[0])
+    if len(stem) > 1 and stems[stem] == len(members) and all(stem_of(member) == stem for member in members):
         return stem
     word = members[0].split(" ")[0]
     sharing = sum(count for each, count in stems.items() if each.split(" ")[0] == word)
@@ -155,5 +171,5 @@ def _name(members: list[str], activity: str, stems: Counter[str]) -> str:
     return members[0] if len(members) == 1 and not members[0].isdecimal() else f"{activity} pool"
 
 
-def _stem(name: str) -> str:
+def stem_of(name: str) -> str:
     return re.sub(r"[\s_#-]*\d+$|[\s_-][A-Z]$", "", name[:200])

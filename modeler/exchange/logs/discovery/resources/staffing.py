@@ -6,10 +6,12 @@ import numpy as np
 
 from modeler.exchange.logs.discovery.calendars import ALWAYS, INSTANT, Calendar
 from modeler.exchange.logs.discovery.conditions.attributes import Attributes
+from modeler.exchange.logs.discovery.resources.assignments import with_assignments
 from modeler.exchange.logs.discovery.resources.batches import Batching, find_batches
 from modeler.exchange.logs.discovery.resources.continuity import find_continuity, find_kept
 from modeler.exchange.logs.discovery.resources.pool_behaviour import LoggedWork, StaffedPool, find_behaviour
 from modeler.exchange.logs.discovery.resources.pools import Need, Pool, find_pools
+from modeler.exchange.logs.discovery.resources.teams import with_teams
 from modeler.exchange.logs.discovery.routing.graph import Routes
 from modeler.exchange.logs.discovery.waits.censoring import with_tail
 from modeler.exchange.logs.discovery.waits.fixed_times import find_fixed_times
@@ -79,7 +81,8 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     """`common` is when the process as a whole is at work."""
     ready = np.minimum(routes.ready, log.start)
     timed, counts = (np.bincount(log.activity, flags, len(log.activity_names)) for flags in (log.end > log.start, None))
-    pools, needs = find_pools(log, timed > 0.05 * counts)
+    pools, needs = with_teams(log, *find_pools(log, timed > 0.05 * counts), attributes)
+    needs = with_assignments(log, ready, pools, needs, attributes)
     progress(0.15)
     batches, is_job = find_batches(log, ready, log.resolution)
     fixed_times = find_fixed_times(log, ready, pools)
@@ -105,7 +108,10 @@ def _add_pool(staffing: Staffing, pool: Pool, logged: LoggedWork, routes: Routes
     log, needs, number = logged.log, staffing.needs, len(staffing.pools)
     needing = [each for each, its in needs.items() if Need((number,)) in its and each not in staffing.batches]
     kept = find_kept(log, routes, pool, [each for each in needing if pool.members and each not in staffing.holds])
-    alone = [each for each in needing if len(needs[each]) == 1 and each not in kept.after]
+    assigned = [each for each, (need, *_) in needs.items() if need.assignment and number in need.pools]
+    alone = [
+        each for each in (*needing, *assigned) if len(needs[each]) == 1 and each not in {*kept.after, *staffing.batches}
+    ]
     same_person = find_continuity(log, routes, pool, alone) if pool.members else {}
     staffing.pools.append(staffed := find_behaviour(pool, logged, kept, list(same_person)))
     if staffed.capacity.is_limit and not staffed.preemption:

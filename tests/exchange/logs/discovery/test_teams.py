@@ -1,0 +1,66 @@
+"""Teams that do the same activities for different cases, found again from a known model's log."""
+
+import pytest
+
+from tests.exchange.logs.discovery.known_models import (
+    WEEKDAYS,
+    activity,
+    cycle_minutes,
+    gain_minutes,
+    rediscovered,
+    source,
+    study,
+)
+
+REGIONS = {"region": 'discrete("Hills", 3, "Coast", 3, "Plain", 4)'}
+TEAMS = [{"name": "North", "units": 2}, {"name": "South", "units": 2}]
+BY_REGION = 'if(region = "Plain", "South", "North")'
+
+
+def offices(first=None, second=None, resources=TEAMS, **fields):
+    """Each of the two steps has a request, which is by default for the region's team."""
+    steps = [
+        activity(name, "gamma(3, 4.2)") | {"resources": [request or {"resource": BY_REGION}]}
+        for name, request in (("Check", first), ("Decide", second))
+    ]
+    blocks = [source("exponential(9)", 5000, labels=REGIONS), activity("Receive", 1), *steps]
+    return study(blocks, resources=resources, **fields)
+
+
+@pytest.mark.parametrize("without", [(), ("label:region",)], ids=["by an attribute", "by who did the first step"])
+def test_one_more_person_helps_only_their_own_team(tmp_path, without):
+    model = rediscovered(true := offices(), tmp_path, without=without)
+    assert {each.name: (each.units, each.failures) for each in model.resources} == {"North": (2, ()), "South": (2, ())}
+    assert gain_minutes(model, "North") == pytest.approx(gain_minutes(true, "North"), rel=0.25)
+    assert gain_minutes(model, "South") < gain_minutes(true, "North") / 5
+
+
+def test_the_request_names_the_attribute(tmp_path):
+    assert rediscovered(offices(), tmp_path).by_name["Check"].resources[0].resource == (
+        'if(region IN ("Coast", "Hills"), "North", "South")'
+    )
+
+
+def test_a_case_keeps_its_person_within_its_team(tmp_path):
+    true = offices({"resource": BY_REGION, "as": "clerk"}, {"resource": BY_REGION, "same_as": "clerk"})
+    model = rediscovered(true, tmp_path)
+    assert model.by_name["Decide"].resources[0].same_as == model.by_name["Check"].resources[0].as_ is not None
+    assert cycle_minutes(model) == pytest.approx(cycle_minutes(true), rel=0.15)
+
+
+def test_people_who_take_any_case_are_one_pool(tmp_path):
+    anyone = {"any_of": ["North", "South"]}
+    assert [each.units for each in rediscovered(offices(anyone, anyone), tmp_path).resources] == [4]
+
+
+def test_shifts_that_finish_their_own_cases_are_not_teams(tmp_path):
+    shifts = [
+        {"name": name, "weekly": [{"days": [*WEEKDAYS, "sat", "sun"], "from": start, "to": end}]}
+        for name, start, end in (("Early", "00:00", "12:00"), ("Late", "12:00", "24:00"))
+    ]
+    staff = [
+        {"name": f"{each['name']} clerk", "units": 6, "schedule": each["name"], "at_shift_end": "finish"}
+        for each in shifts
+    ]
+    anyone = {"any_of": [each["name"] for each in staff]}
+    assert len(rediscovered(offices(anyone, anyone, staff, schedules=shifts), tmp_path).resources) == 1
