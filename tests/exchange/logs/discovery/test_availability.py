@@ -218,7 +218,8 @@ def test_leave_keeps_its_dates_where_a_post_is_vacant(tmp_path):
     def is_away(person, day):
         return 150 <= day < 400 if person == 3 else 28 * (person + 1) <= day < 28 * (person + 1) + 14
 
-    model = discover(office_log(tmp_path, [FULL_TIME] * 4, 14, 0, is_away, FULL_TIME)).model
+    log = office_log(tmp_path, [FULL_TIME] * 4, 14, 0, is_away, FULL_TIME)
+    model = discover(log.only(log.end < 300 * 86400)).model  # The leaver's last work is never done.
     assert model.by_name["Clerk"].failures == ()
     assert "if(now() < 56 d, 0, if(now() < 70 d, 1," in model.by_name["Staff by date"].set["Clerk_vacancies"]
 

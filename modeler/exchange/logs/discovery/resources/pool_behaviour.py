@@ -158,10 +158,10 @@ def _order(waiting: Waiting, is_delayed: Flags, edge: Indexes, attributes: Attri
     if order and order.rule == "lifo" and share(is_delayed) > _DELAYED:
         order = None
     delayed = [each for each, at in members_by_key(edge).items() if share(is_delayed[at]) > _DELAYED_EDGE]
-    if order or not (may_be_delayed := is_delayed | np.isin(edge, delayed)).any():
+    if (order and not order.priorities) or not (may_be_delayed := is_delayed | np.isin(edge, delayed)).any():
         return order
-    order = find_order(waiting._replace(queued=waiting.queued[~may_be_delayed[waiting.queued]]), attributes)
-    return None if order and order.rule == "lifo" else order
+    other = find_order(waiting._replace(queued=waiting.queued[~may_be_delayed[waiting.queued]]), attributes)
+    return other if other and other.rule != "lifo" and not (order and other.priorities) else order
 
 
 def _others_free(pool: Pool, logged: LoggedWork, rows: Indexes) -> Floats:
