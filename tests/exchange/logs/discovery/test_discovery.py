@@ -1,6 +1,7 @@
 """A known model writes a plain log, and the model that is made from that log has what the known one had."""
 
 import csv
+from dataclasses import replace
 
 import pytest
 
@@ -177,3 +178,9 @@ def test_the_resource_is_found_under_any_heading(tmp_path):
     heading, *rows = (tmp_path / "log.csv").read_text("utf-8").splitlines()
     lines = [f"Ort,{heading.replace('resource', 'Wer')}", *(f"{'AB'[at % 2]},{row}" for at, row in enumerate(rows))]
     assert sorted(log_of(tmp_path, "\n".join(lines), "other.csv").resource_names) == ["Clerk 1", "Clerk 2", "Clerk 3"]
+
+
+def test_a_time_when_ready_that_is_only_the_start_does_not_make_the_queue_a_delay(tmp_path):
+    log = plain_log(office(), tmp_path)
+    model = discover(replace(log, scheduled=log.start)).model
+    assert all(mean_minutes(model, flow.duration) < 3 for flow in model.flows)

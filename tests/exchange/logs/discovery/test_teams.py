@@ -2,9 +2,14 @@
 
 import pytest
 
+import modeler
+from modeler.exchange.logs.discovery import discover
+from modeler.exchange.logs.events import load_log
+from tests.benchmarks.what_ifs import EXAMPLES, write_log
 from tests.exchange.logs.discovery.known_models import (
     WEEKDAYS,
     activity,
+    as_study,
     cycle_minutes,
     gain_minutes,
     rediscovered,
@@ -31,7 +36,7 @@ def offices(first=None, second=None, resources=TEAMS, **fields):
 def test_one_more_person_helps_only_their_own_team(tmp_path, without):
     model = rediscovered(true := offices(), tmp_path, without=without)
     assert {each.name: (each.units, each.failures) for each in model.resources} == {"North": (2, ()), "South": (2, ())}
-    assert gain_minutes(model, "North") == pytest.approx(gain_minutes(true, "North"), rel=0.25)
+    assert gain_minutes(model, "North", 40) == pytest.approx(gain_minutes(true, "North", 40), rel=0.25)
     assert gain_minutes(model, "South") < gain_minutes(true, "North") / 5
 
 
@@ -64,3 +69,11 @@ def test_shifts_that_finish_their_own_cases_are_not_teams(tmp_path):
     ]
     anyone = {"any_of": [each["name"] for each in staff]}
     assert len(rediscovered(offices(anyone, anyone, staff, schedules=shifts), tmp_path).resources) == 1
+
+
+def test_a_case_that_comes_back_may_go_to_another_station(tmp_path):
+    true = modeler.load(EXAMPLES / "test-and-repair.pflow").changed(until=40_000, warmup=0)
+    model = discover(load_log(write_log(true, tmp_path / "run.csv"))[0]).model
+    theirs, ours = (as_study(each).changed(replications=4).run().statistics["resources"] for each in (true, model))
+    for name in ("Test 1", "Test 2", "Test 3"):
+        assert ours[name]["utilization"] == pytest.approx(theirs[name]["utilization"], rel=0.1)

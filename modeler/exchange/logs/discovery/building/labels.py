@@ -55,7 +55,12 @@ def draw_of(context: Context, attribute: Attribute, known: Sequence[Fact], cases
 def _distribution(context: Context, attribute: Attribute, values: Floats, title: str) -> str:
     if not attribute.categories:
         return context.distributions.number(values, title).expression
-    codes, counts = np.unique_counts(values.astype(np.int64))
-    names, percents = [attribute.categories[code] for code in codes], 100 * counts / len(values)
+    return draw_category(attribute.categories, values.astype(np.int64))
+
+
+def draw_category(categories: Sequence[str], sample: Indexes) -> str:
+    """An expression that draws the categories in the shares that their indexes have in a sample."""
+    codes, counts = np.unique_counts(sample)
+    names, percents = [categories[code] for code in codes], 100 * counts / len(sample)
     pairs = (f"{name}, {format_number(percent, 3)}" for name, percent in zip(names, percents, strict=True))
     return f"discrete({', '.join(pairs)})" if names[1:] else names[0]

@@ -4,14 +4,12 @@ from msgspec.structs import replace
 
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.overtime import stay_while
+from modeler.exchange.logs.discovery.building.teams import team_of
 from modeler.exchange.logs.discovery.building.turnover import Turnover
 from modeler.exchange.logs.discovery.calendars import SLOTS_PER_HOUR
-from modeler.exchange.logs.discovery.conditions.divisions import Division
 from modeler.exchange.logs.discovery.resources.pauses import Pauses
 from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
-from modeler.exchange.logs.discovery.resources.pools import Assignment
 from modeler.exchange.logs.discovery.resources.rosters import Leave
-from modeler.expressions.parser import format_name, format_text
 from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Failure, Resource
 from modeler.model.model import Model
@@ -41,24 +39,13 @@ class Resources:
             if len(names) > 1 and not need.assignment:
                 requests.append(Request(any_of=names))
             elif names:
-                resource = self._assigned(activity, need.assignment, names) if need.assignment else names[0]
+                resource = team_of(self._context, activity, need.assignment, names) if need.assignment else names[0]
                 units = min(need.units, int(self._staffing.pools[need.pools[0]].capacity.units.max()))
                 same_as = self._labels.get(self._staffing.same_person.get(activity, -1))
                 requests.append(
                     Request(resource=resource, units=units, as_=self._labels.get(activity), same_as=same_as)
                 )
         return tuple(requests)
-
-    def _assigned(self, activity: int, assignment: Assignment, names: tuple[str, ...]) -> str:
-        """An expression that gives the name of a case's team."""
-        context, (attribute, places) = self._context, assignment
-        context.found.attributes.use(attribute)
-        text = f"it has {len(names)} teams, each with its own queue. A case goes to one by its {attribute.label}."
-        context.assume("Activity", context.activity_names[activity], text)
-        choices = {kind: format_text(names[place]) for kind, place in places.items()}
-        if tuple(choices.values()) == attribute.categories:
-            return format_name(attribute.label)
-        return Division.by_category(attribute).choice(choices)
 
     def _resource(self, staffed: StaffedPool, name: str) -> Resource:
         context, capacity, members = self._context, staffed.capacity, staffed.pool.members

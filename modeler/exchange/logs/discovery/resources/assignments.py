@@ -23,7 +23,7 @@ _SELDOM, _OFTEN = 0.02, 3
 def with_assignments(
     log: Log, ready: Floats, pools: list[Pool], needs: dict[int, list[Need]], attributes: Attributes
 ) -> dict[int, list[Need]]:
-    """If no attribute decides the pool, that becomes an attribute of the case."""
+    """If cases keep to a pool that no attribute decides, it becomes an attribute."""
     activities_of: dict[tuple[int, ...], list[int]] = {}
     for activity, its in needs.items():
         for need in (each for each in its if each.pools[1:]):
@@ -40,16 +40,18 @@ def with_assignments(
 
 def _assignments(
     log: Log, ready: Floats, teams: list[Pool], activities: list[int], attributes: Attributes
-) -> dict[int, Assignment | None]:
+) -> dict[int, Assignment]:
     work = {each: _Work(log, ready, teams, [each]) for each in activities}
     is_separate = {activity: its.has_separate_queues() for activity, its in work.items()}
-    found = {each: work[each].by_attribute(attributes.all) for each in activities if is_separate[each] is not False}
-    are_teams = any(is_separate.values()) or not teams[0].numbers
-    if left := [activity for activity, assignment in found.items() if not assignment and are_teams]:
-        whole = _Work(log, ready, teams, list(found)).for_whole_cases(attributes)
-        for activity in (each for each in left if whole or is_separate[each]):
-            found[activity] = whole or work[activity].as_attribute(attributes, f"{log.activity_names[activity]} team")
-    return found
+    deciding = {each: work[each].decided_by(attributes.all) for each in activities if is_separate[each] is not False}
+    if None in deciding.values() and (any(is_separate.values()) or not teams[0].numbers):
+        label = _Work(log, ready, teams, list(deciding)).kept_team(attributes)
+        deciding = {activity: attribute or label for activity, attribute in deciding.items()}
+    return {
+        activity: Assignment(work[activity].rows, work[activity].team, attribute)
+        for activity, attribute in deciding.items()
+        if attribute or is_separate[activity]
+    }
 
 
 class _Work:
@@ -60,41 +62,39 @@ class _Work:
         team = np.arange(len(teams)).repeat([len(each.rows) for each in teams])
         order = np.argsort(ready[rows], kind="stable")
         order = order[np.isin(log.activity[rows[order]], activities)]
-        self._team, rows = team[order], rows[order]
+        self.team, self.rows = team[order], (rows := rows[order])
         self._case, self._ready, self._start = log.case[rows], ready[rows], log.start[rows]
         self._names, self._cases = [each.name for each in teams], len(log.firsts)
 
     def has_separate_queues(self) -> bool | None:
         """Whether work passes that of another team far more often than that of its own. None if that is not plain."""
-        if len(self._team) < FEWEST or not work_side_by_side(self._start, self._team):
+        if len(self.team) < FEWEST or not work_side_by_side(self._start, self.team):
             return False
         competes = (self._ready[1:] < self._start[:-1]) & (np.diff(self._ready) > 0)
-        passes, is_across = np.diff(self._start) < 0, np.diff(self._team) != 0
+        passes, is_across = np.diff(self._start) < 0, np.diff(self.team) != 0
         across, within = passes[competes & is_across], passes[competes & ~is_across]
         if len(across) >= FEWEST and share(across) <= _SELDOM:
             return False
         return True if across.sum() >= FEWEST <= len(within) and share(across) > _OFTEN * share(within) else None
 
-    def by_attribute(self, attributes: Sequence[Attribute]) -> Assignment | None:
+    def decided_by(self, attributes: Sequence[Attribute]) -> Attribute | None:
         for attribute in (each for each in attributes if each.categories):
-            team = commonest_by_key(kinds := attribute.codes[self._case], self._team)
-            if share(team[kinds] == self._team) >= NEARLY_ALL and len(np.unique(team[kinds])) == len(self._names):
-                return Assignment(attribute, {kind: int(team[kind]) for kind in np.unique(kinds).tolist()})
+            team = commonest_by_key(kinds := attribute.codes[self._case], self.team)[kinds]
+            if share(team == self.team) >= NEARLY_ALL and len(np.unique(team)) == len(self._names):
+                return attribute
         return None
 
-    def for_whole_cases(self, attributes: Attributes) -> Assignment | None:
-        """If cases keep to their first team."""
-        is_kept = first_of_case(self._case, self._start, self._team)[self._case] == self._team
-        later = len(self._case) - len(np.unique(self._case))
-        keeps = later >= FEWEST and (~is_kept).sum() <= (1 - NEARLY_ALL) * later
-        return self.as_attribute(attributes, "Team") if keeps else None
+    def kept_team(self, attributes: Attributes) -> Attribute | None:
+        """Adds the team as an attribute, if cases keep to their first.
 
-    def as_attribute(self, attributes: Attributes, heading: str) -> Assignment:
-        """A case that had none of this work gets a team at random, which then cannot seem to be the cause of that."""
-        values = np.random.default_rng(0).choice(self._team, self._cases)
-        values[self._case] = first_of_case(self._case, self._start, self._team)[self._case]
-        categories = tuple(map(format_text, self._names))
-        attributes.all.append(
-            made := Attribute(heading, attributes.new_label(heading), values.astype(float), categories)
-        )
-        return Assignment(made, {each: each for each in range(len(categories))})
+        A case that had none of this work gets one at random, which then cannot seem to be the cause of that.
+        """
+        first = first_of_case(self._case, self._start, self.team)[self._case]
+        later = len(self._case) - len(np.unique(self._case))
+        if later < FEWEST or (first != self.team).sum() > (1 - NEARLY_ALL) * later:
+            return None
+        values = np.random.default_rng(0).choice(self.team, self._cases).astype(float)
+        values[self._case] = first
+        made = Attribute("the team", attributes.new_label("team"), values, tuple(map(format_text, self._names)))
+        attributes.all.append(made)
+        return made

@@ -22,11 +22,13 @@ _ALWAYS, _SOMETIMES, _SOMETIMES_BY_ROLE = 0.9, 0.1, 0.02
 
 
 class Assignment(NamedTuple):
-    """Which of several pools a case waits for."""
+    """Which of several pools an activity's work waited for."""
 
-    attribute: Attribute
-    places: dict[int, int]
-    """For each category that occurs: the place of its pool among those of the need."""
+    rows: Indexes
+    places: Indexes
+    """For each of those rows of the log: the place of its pool among those of the need."""
+    attribute: Attribute | None = None
+    """What decides it, if that is the same for all of a case's work."""
 
 
 class Need(NamedTuple):

@@ -17,7 +17,7 @@ from modeler.exchange.logs.discovery.waits.censoring import with_tail
 from modeler.exchange.logs.discovery.waits.fixed_times import find_fixed_times
 from modeler.exchange.logs.log import Flags, Floats, Log, Progress
 
-_MOST_ROUNDS = 200
+_MOST_ROUNDS, _SOME = 200, 0.01
 
 
 @dataclass
@@ -91,6 +91,10 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
         at = log.activity == activity
         admitted[at] = np.maximum(admitted[at], np.minimum(hours.next_open(ready[at]), log.start[at]))
     is_scheduled = (log.scheduled > admitted + log.resolution / 2) & ~np.isin(log.activity, list(batches))
+    # Work that is hardly ever ready before it starts may have been stamped as it was taken up, after its queue.
+    is_scheduled &= (np.bincount(log.activity, log.start - log.due > log.resolution, len(counts)) > _SOME * counts)[
+        log.activity
+    ]
     scheduled = np.where(is_scheduled, np.clip(log.scheduled, ready, log.start), np.nan)
     active = np.maximum(log.end - log.start - log.suspended, 0)
     enabled = np.maximum(np.fmax(scheduled, ready), admitted)
