@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import singledispatch
 
+from modeler.diagram.asset_users import texts_chosen
 from modeler.diagram.rendering.shapes import CAPTION_SIZE, icon_of
 from modeler.diagram.rendering.text_metrics import width_of
 from modeler.expressions.parser import ExpressionError, parse
@@ -76,7 +77,8 @@ def _duration(value: Expression, owner: blocks.Activity | Flow, model: Model, ro
 
 def _needs(requests: Iterable[Request | Holding]) -> str:
     def need(request: Request | Holding) -> str:
-        name = request.resource or " or ".join(getattr(request, "any_of", ())) or getattr(request, "same_as", "") or "?"
+        several = texts_chosen(request.resource) if request.resource else getattr(request, "any_of", ())
+        name = " or ".join(several) or request.resource or getattr(request, "same_as", "") or "?"
         return name if request.units in (1, None) else f"{_as_text(request.units or 0)} {name}"
 
     return ", ".join(map(need, requests))

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from modeler.exchange.logs.log import Indexes
+from modeler.exchange.logs.log import Floats, Indexes
 from modeler.exchange.logs.reading.attributes import CASE_PREFIX, DUE
 from modeler.exchange.logs.reading.lifecycle import Transition, transition_named
 from modeler.exchange.logs.reading.names import coded_exactly
@@ -42,14 +42,17 @@ _HEADINGS = {
     "resource": (
         "org:resource$",
         "resource$",
-        r"(resource|employee|worker|performer|operator|agent|staff|user|machine|originator)(?!.*(cost|rate|count))",
+        r"(resource|employee|emp\b|worker|performer|operator|agent|staff|user|machine|originator)(?!.*(cost|rate|count))",
         "assignee|assigned to|(performed|done|executed|handled|processed|completed|changed|modified|updated) by",
     ),
     "group": ("org:role$", "role$", "(org:)?group$|(resource )?pool$"),
     "enabled": (r".*\b(enabled?|ready|queued)",),
     "start": ("time:start|start ?time(stamp)?$", ".*(start|begin|from)"),
     "end": ("time:timestamp$", ".*(complete|end|finish|stop)", "time|.*stamp"),
-    "duration": (r"((activity|task|step|work) ?)?duration|(processing|service|handling|working) ?time",),
+    "duration": (
+        r"((activity|task|step|work) ?)?duration|(processing|service|handling|working) ?time",
+        r"(time|minutes|mins|hours|seconds) (spent|taken|worked)",
+    ),
 }
 """What a heading may start with, the surest first. Each list begins with the name that XES gives, if there is one."""
 _NOT_EVENT_TIMES = re.compile(rf"{DUE.pattern}|\b(plan|expected|birth)")
@@ -133,8 +136,6 @@ class _Guess:
         self.settle_times()
         for role in ("resource", "group"):
             self.settle(role, filter(self.repeats, self.named(role, self.others)))
-        if "resource" not in self.found and "group" in self.found:
-            self.found["resource"] = self.found.pop("group")
         self.settle("transition", filter(self.is_lifecycle, sorted(self.others, key=lambda h: "lifecycle" not in h)))
         repeating = [heading for heading in self.others if len(self.distinct[heading]) > 1 and self.recurs(heading)]
         repeating = [heading for heading in repeating if not holds_durations(self.sheet, heading)]
@@ -149,6 +150,8 @@ class _Guess:
         self.settle("case", self.named("case", self.others))
         self.settle_duration()
         self.settle("resource", filter(self.does_one_thing_at_a_time, filter(self.repeats, self.others)))
+        if "resource" not in self.found and "group" in self.found:
+            self.found["resource"] = self.found.pop("group")
         return self.found
 
     def settle(self, role: str, headings: Iterable[str]) -> None:
@@ -265,13 +268,23 @@ class _Guess:
         gaps, took = np.where(np.diff(cases[order]), np.inf, np.diff(times[order])), lengths.seconds[order]
         return bool((took[:-1] > gaps).sum() < (took[1:] > gaps).sum())
 
+    def work_times(self) -> tuple[Floats, Floats]:
+        """The starts and the ends, one of which may come from the duration. Raises `TableError`."""
+        start, end = (self.found.get(role) for role in ("start", "end"))
+        if start and end:
+            return self.seconds(start), self.seconds(end)
+        times, lengths = self.seconds(start or end), duration_column(self.sheet, self.found["duration"]).seconds
+        return (times, times + lengths) if start else (times - lengths, times)
+
     def does_one_thing_at_a_time(self, heading: str) -> bool:
         """Whether the rows of each value hardly overlap in time although others do, as with the work of one person."""
         sheet, found = self.sheet, self.found
-        if heading in found.values() or not (found.get("start") and found.get("end") and self.varies(heading)):
+        if heading in found.values() or len([each for each in ("start", "end", "duration") if found.get(each)]) < 2:
+            return False
+        if not self.varies(heading):
             return False
         try:
-            start, end = (self.seconds(found[role]) for role in ("start", "end"))
+            start, end = self.work_times()
         except TableError:  # Reading the log will report it.
             return False
         values, timed = coded_exactly(sheet.columns[heading]).indexes, np.flatnonzero(end > start)

@@ -72,9 +72,13 @@ class Attributes:
         """By activity."""
         self._labels = {*DEFAULT_LABELS, "token", "item", "previous"}
         doers = {"", *log.resource_names, *log.group_names}
-        for heading, column in sorted(log.attributes.items(), key=lambda item: item[1].dtype != object):
-            if column.dtype == object and doers.issuperset(column.tolist()):
-                continue  # Who did the work follows from a case's route, and does not decide it.
+        self.columns = {
+            heading: column
+            for heading, column in sorted(log.attributes.items(), key=lambda item: item[1].dtype != object)
+            if column.dtype != object or not doers.issuperset(column.tolist())
+        }
+        """The log's, without those of who did the work. That follows from a case's route, and does not decide it."""
+        for heading, column in self.columns.items():
             if len(self.all) < _MOST_ATTRIBUTES and (attribute := _attribute(heading, self.new_label(heading), column)):
                 self.all.append(attribute)
         self.due_dates = {

@@ -12,12 +12,12 @@ from modeler.exchange.logs.discovery.resources.teams import (
     NEARLY_ALL,
     commonest_by_key,
     first_of_case,
-    work_side_by_side,
+    has_separate_queues,
 )
 from modeler.exchange.logs.log import Floats, Log
 from modeler.expressions.parser import format_text
 
-_SELDOM, _OFTEN = 0.02, 3
+_MOSTLY = 0.9
 
 
 def with_assignments(
@@ -44,14 +44,12 @@ def _assignments(
     work = {each: _Work(log, ready, teams, [each]) for each in activities}
     is_separate = {activity: its.has_separate_queues() for activity, its in work.items()}
     deciding = {each: work[each].decided_by(attributes.all) for each in activities if is_separate[each] is not False}
-    if None in deciding.values() and (any(is_separate.values()) or not teams[0].numbers):
+    if not (deciding and (any(deciding.values()) or any(is_separate.values()) or not teams[0].numbers)):
+        return {}
+    if None in deciding.values():
         label = _Work(log, ready, teams, list(deciding)).kept_team(attributes)
         deciding = {activity: attribute or label for activity, attribute in deciding.items()}
-    return {
-        activity: Assignment(work[activity].rows, work[activity].team, attribute)
-        for activity, attribute in deciding.items()
-        if attribute or is_separate[activity]
-    }
+    return {each: Assignment(work[each].rows, work[each].team, attribute) for each, attribute in deciding.items()}
 
 
 class _Work:
@@ -60,22 +58,13 @@ class _Work:
     def __init__(self, log: Log, ready: Floats, teams: list[Pool], activities: list[int]) -> None:
         rows = np.concatenate([each.rows for each in teams])
         team = np.arange(len(teams)).repeat([len(each.rows) for each in teams])
-        order = np.argsort(ready[rows], kind="stable")
-        order = order[np.isin(log.activity[rows[order]], activities)]
-        self.team, self.rows = team[order], (rows := rows[order])
+        at = np.isin(log.activity[rows], activities)
+        self.team, self.rows = team[at], (rows := rows[at])
         self._case, self._ready, self._start = log.case[rows], ready[rows], log.start[rows]
         self._names, self._cases = [each.name for each in teams], len(log.firsts)
 
     def has_separate_queues(self) -> bool | None:
-        """Whether work passes that of another team far more often than that of its own. None if that is not plain."""
-        if len(self.team) < FEWEST or not work_side_by_side(self._start, self.team):
-            return False
-        competes = (self._ready[1:] < self._start[:-1]) & (np.diff(self._ready) > 0)
-        passes, is_across = np.diff(self._start) < 0, np.diff(self.team) != 0
-        across, within = passes[competes & is_across], passes[competes & ~is_across]
-        if len(across) >= FEWEST and share(across) <= _SELDOM:
-            return False
-        return True if across.sum() >= FEWEST <= len(within) and share(across) > _OFTEN * share(within) else None
+        return has_separate_queues(self._ready, self._start, self.team)
 
     def decided_by(self, attributes: Sequence[Attribute]) -> Attribute | None:
         for attribute in (each for each in attributes if each.categories):
@@ -91,7 +80,7 @@ class _Work:
         """
         first = first_of_case(self._case, self._start, self.team)[self._case]
         later = len(self._case) - len(np.unique(self._case))
-        if later < FEWEST or (first != self.team).sum() > (1 - NEARLY_ALL) * later:
+        if later < FEWEST or (first != self.team).sum() > (1 - _MOSTLY) * later:
             return None
         values = np.random.default_rng(0).choice(self.team, self._cases).astype(float)
         values[self._case] = first

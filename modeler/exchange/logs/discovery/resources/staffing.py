@@ -81,7 +81,7 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     """`common` is when the process as a whole is at work."""
     ready = np.minimum(routes.ready, log.start)
     timed, counts = (np.bincount(log.activity, flags, len(log.activity_names)) for flags in (log.end > log.start, None))
-    pools, needs = with_teams(log, *find_pools(log, timed > 0.05 * counts), attributes)
+    pools, needs = with_teams(log, ready, *find_pools(log, timed > 0.05 * counts), attributes)
     needs = with_assignments(log, ready, pools, needs, attributes)
     progress(0.15)
     batches, is_job = find_batches(log, ready, log.resolution)

@@ -1,62 +1,87 @@
 """Finds teams that do the same activities for different cases, as for a region, and so have separate queues."""
 
 from collections import Counter
-from collections.abc import Iterator
+from dataclasses import replace
 from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
+from modeler.exchange.imported import Names
 from modeler.exchange.logs.discovery.arrays import members_by_key, share
 from modeler.exchange.logs.discovery.calendars import HOUR, WEEK
-from modeler.exchange.logs.discovery.conditions.attributes import Attribute, Attributes
+from modeler.exchange.logs.discovery.conditions.attributes import Attributes, category_of
 from modeler.exchange.logs.discovery.resources.pools import Need, Pool, name_of_pool, stem_of
 from modeler.exchange.logs.log import Floats, Indexes, Log
 
-FEWEST, _FEWEST_OF_MEMBER, _MOST_MEMBERS, _MOST_TEAMS = 30, 12, 1000, 30
-NEARLY_ALL, _SIDE_BY_SIDE = 0.97, 0.4
+FEWEST, NEARLY_ALL = 30, 0.97
+_FEWEST_OF_MEMBER, _MOST_MEMBERS, _MOST_KINDS, _MOST_NAMED = 12, 1000, 60, 3
+_OWN, _KNOWN, _SIDE_BY_SIDE = 0.95, 0.8, 0.4
 _LINKED = 0.3
-"""A member belongs with a category or a colleague that it meets at least this share as often as by chance."""
+"""A member belongs with a kind of case that it meets at least this share as often as by chance."""
+_SELDOM, _OFTEN = 0.02, 3
+
+
+class _Kinds(NamedTuple):
+    """A way to sort cases."""
+
+    of_case: Indexes
+    names: list[str]
+    """The values of a column, with "" for none. Empty if cases are sorted by who did their first work."""
 
 
 def with_teams(
-    log: Log, pools: list[Pool], needs: dict[int, list[Need]], attributes: Attributes
+    log: Log, ready: Floats, pools: list[Pool], needs: dict[int, list[Need]], attributes: Attributes
 ) -> tuple[list[Pool], dict[int, list[Need]]]:
     """Divides the pools whose members keep to different cases. A need for one is then for any of its teams."""
     shared = {each for need in chain(*needs.values()) if need.units > 1 or need.pools[1:] for each in need.pools}
     stems = Counter(stem_of(member) for pool in pools for member in pool.members)
+    columns = list(filter(None, map(_kinds_in, attributes.columns.values())))
     found: list[Pool] = []
-    numbers = []
+    numbers, names = [], Names()
     for number, pool in enumerate(pools):
-        teams = [pool] if number in shared else _teams(log, pool, attributes, stems)
+        may_divide = number not in shared and 1 < len(pool.members) <= _MOST_MEMBERS
+        teams = _teams(log, ready, pool, columns, stems) if may_divide else [pool]
         numbers.append(range(len(found), len(found) + len(teams)))
-        found += teams
+        found += [replace(each, name=names.take(each.name)) for each in teams]
     return found, {
         activity: [need._replace(pools=tuple(chain(*(numbers[each] for each in need.pools)))) for need in its]
         for activity, its in needs.items()
     }
 
 
-def _teams(log: Log, pool: Pool, attributes: Attributes, stems: Counter[str]) -> list[Pool]:
+def _kinds_in(column: np.ndarray) -> _Kinds | None:
+    cells = column.tolist() if column.dtype == object else np.nan_to_num(column, nan=np.inf).tolist()
+    if not 1 < len(places := {value: place for place, value in enumerate(dict.fromkeys(cells))}) <= _MOST_KINDS:
+        return None
+    names = [each if isinstance(each, str) else category_of(each) for each in places]
+    return _Kinds(np.array([places[cell] for cell in cells]), names)
+
+
+def _teams(log: Log, ready: Floats, pool: Pool, columns: list[_Kinds], stems: Counter[str]) -> list[Pool]:
     people, person = np.unique(pool.person, return_inverse=True)
-    if not 1 < len(pool.members) <= _MOST_MEMBERS:
-        return [pool]
-    case = log.case[pool.rows]
-    for attribute, kinds in _kinds(case, log.start[pool.rows], person, attributes):
-        if (team := _team_of_work(person, kinds)) is None or not work_side_by_side(log.start[pool.rows], team):
+    case, start = log.case[pool.rows], log.start[pool.rows]
+    is_first = first_of_case(case, start, np.arange(len(case)))[case] == np.arange(len(case))
+    by_first = [_Kinds(first_of_case(case, start, person), [])] * bool((~is_first).sum() >= FEWEST)
+    for kinds in (*columns, *by_first):
+        kind = kinds.of_case[case]
+        team = _team_of_work(person, kind, kinds.names.index("") if "" in kinds.names else None)
+        if team is None or not _work_side_by_side(start, team):
             continue
         of_member = dict(zip(people.tolist(), commonest_by_key(person, team).tolist(), strict=True))
-        parts = members_by_key(team)
-        members = [
-            [name for at, name in zip(pool.numbers, pool.members, strict=True) if of_member.get(at) == each]
-            for each in parts
-        ]
-        if all(members) and (attribute or min(map(len, members)) > 1):  # Single people keep their cases in other ways.
+        parts, named = members_by_key(team), list(zip(pool.numbers, pool.members, strict=True))
+        members = [[name for at, name in named if of_member.get(at) == each] for each in parts]
+        # Single people may just keep the cases that they took from a common queue.
+        is_common = (
+            not kinds.names or has_separate_queues(ready[pool.rows][is_first], start[is_first], team[is_first]) is False
+        )
+        if min(map(len, members)) > is_common:
             activity = log.activity_names[np.bincount(log.activity[pool.rows]).argmax()]
             return [
                 Pool(
-                    name_of_pool(its, _purpose(activity, attribute, kinds[at]), stems),
+                    name_of_pool(its, _purpose(activity, kinds.names, kind[at]), stems),
                     its,
                     pool.rows[at],
                     pool.person[at],
@@ -66,34 +91,29 @@ def _teams(log: Log, pool: Pool, attributes: Attributes, stems: Counter[str]) ->
     return [pool]
 
 
-def _kinds(
-    case: Indexes, start: Floats, person: Indexes, attributes: Attributes
-) -> Iterator[tuple[Attribute | None, Indexes]]:
-    """Each way to sort a pool's work by its case: by an attribute, or by who did the case's first work there."""
-    yield from ((each, each.codes[case]) for each in attributes.all if each.categories)
-    if len(np.unique(case)) <= len(case) - FEWEST:
-        yield None, first_of_case(case, start, person)[case]
+def _team_of_work(person: Indexes, kinds: Indexes, blank: int | None) -> Indexes | None:
+    """The team of each piece of work, if members and kinds of cases fall into several that hardly mix.
 
-
-def _team_of_work(person: Indexes, kinds: Indexes) -> Indexes | None:
-    """The team of each piece of work, if members and kinds of cases fall into several that hardly mix."""
+    The kind `blank` is that of cases without a value.
+    """
     counts = _counts(person, kinds)
     totals = counts.sum(axis=1, keepdims=True)
     linked = (counts >= _LINKED * totals * counts.mean(axis=0) * len(counts) / len(person)) & (counts > 1)
     linked &= (totals >= _FEWEST_OF_MEMBER) & (counts.sum(axis=0) >= _FEWEST_OF_MEMBER)
+    linked &= np.arange(linked.shape[1]) != blank
     graph = sparse.block_array([[None, sparse.csr_array(linked)], [sparse.csr_array(linked.T), None]])
     of_person, of_kind = np.split(connected_components(graph)[1], [len(counts)])
     is_known = linked.any(axis=1)[person] & linked.any(axis=0)[kinds]
-    if share(is_known & (of_person[person] == of_kind[kinds])) < NEARLY_ALL * max(share(is_known), NEARLY_ALL):
+    if share(is_known) < _KNOWN or share((of_person[person] == of_kind[kinds])[is_known]) < _OWN:
         return None
     teams, sizes = np.unique_counts(of_person[person[is_known]])
-    if not 1 < len(teams) <= _MOST_TEAMS or sizes.min() < FEWEST:
+    if not 1 < len(teams) <= _MOST_KINDS or sizes.min() < FEWEST:
         return None
     team = np.where(linked.any(axis=1)[person], of_person[person], of_kind[kinds])
     return np.searchsorted(teams, np.where(np.isin(team, teams), team, teams[sizes.argmax()]))
 
 
-def work_side_by_side(start: Floats, team: Indexes) -> bool:
+def _work_side_by_side(start: Floats, team: Indexes) -> bool:
     """Whether teams work in the same hours and weeks. Shifts, and staff who follow each other, do not."""
     for period in (start % WEEK // (2 * HOUR), (start - start.min()) // WEEK):
         counts = _counts(team, period.astype(np.int64))
@@ -105,12 +125,25 @@ def work_side_by_side(start: Floats, team: Indexes) -> bool:
     return True
 
 
-def _purpose(activity: str, attribute: Attribute | None, kinds: Indexes) -> str:
-    """What a team is named after if its members' names have nothing in common."""
-    if not attribute:
-        return activity
-    category = attribute.categories[np.bincount(kinds).argmax()].strip('"')
-    return f"{category} {activity}"
+def has_separate_queues(ready: Floats, start: Floats, team: Indexes) -> bool | None:
+    """Whether work passes that of another team far more often than that of its own. None if that is not plain."""
+    if len(team) < FEWEST or not _work_side_by_side(start, team):
+        return False
+    order = np.argsort(ready, kind="stable")
+    ready, start, team = ready[order], start[order], team[order]
+    competes = (ready[1:] < start[:-1]) & (np.diff(ready) > 0)
+    passes, is_across = np.diff(start) < 0, np.diff(team) != 0
+    across, within = passes[competes & is_across], passes[competes & ~is_across]
+    if len(across) >= FEWEST and share(across) <= _SELDOM:
+        return False
+    return True if across.sum() >= FEWEST <= len(within) and share(across) > _OFTEN * share(within) else None
+
+
+def _purpose(activity: str, names: list[str], kinds: Indexes) -> str:
+    """What a team is named after if its members' names have nothing in common: its usual kinds of case, and work."""
+    counts = np.bincount(kinds)
+    usual = sorted(filter(None, (names[each] for each in np.flatnonzero(counts > (1 - _OWN) * len(kinds)) if names)))
+    return " ".join(filter(None, ("/".join(usual) if len(usual) <= _MOST_NAMED else "", activity)))
 
 
 def _counts(one: Indexes, other: Indexes) -> Floats:

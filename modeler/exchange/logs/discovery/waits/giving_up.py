@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from scipy import stats
@@ -9,12 +10,14 @@ from scipy import stats
 from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, share
 from modeler.exchange.logs.discovery.calendars import INSTANT
 from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
+from modeler.exchange.logs.discovery.resources.pools import Need
 from modeler.exchange.logs.discovery.resources.priorities import OLDEST_FIRST, Order
 from modeler.exchange.logs.discovery.resources.staffing import Staffing
+from modeler.exchange.logs.discovery.resources.teams import commonest_by_key
 from modeler.exchange.logs.discovery.routing.graph import END, Node, Routes, Steps, Timeout
 from modeler.exchange.logs.discovery.waits.censoring import THOROUGH, uncensored
 from modeler.exchange.logs.discovery.waits.delay_bounds import DelayBounds
-from modeler.exchange.logs.log import Floats, Indexes, Log, left_before
+from modeler.exchange.logs.log import Flags, Floats, Indexes, Log, left_before
 
 _FEWEST, _MOST_CASES = 10, 20_000
 _MOST_ARRIVALS = 0.8
@@ -28,6 +31,16 @@ _JUST_OVER = 0.002
 _UNKNOWN = -1
 
 Pools = list[StaffedPool]
+
+
+class _Team(NamedTuple):
+    """The pools that serve one queue of an activity."""
+
+    pools: Pools
+    work: Indexes
+    """The rows of the log that they did there."""
+    serves: Flags
+    """For each case: whether this is its queue."""
 
 
 def add_timeouts(log: Log, routes: Routes, staffing: Staffing, bounds: DelayBounds) -> None:
@@ -47,9 +60,10 @@ def add_timeouts(log: Log, routes: Routes, staffing: Staffing, bounds: DelayBoun
             continue
         sources = [source for source, target in routes.steps if target == queue]
         others = dict.fromkeys(target for source, target in routes.steps if source in sources and target != queue)
+        teams = _teams(log, staffing.needs[queue.number][0], pools, queue)
         for target in others:
             is_way_out = target.kind in ("end", "activity") and not _uses(staffing, target, pools)
-            if is_way_out and (patience := _inferred_patience(log, routes, bounds, pools, queue, target)) is not None:
+            if is_way_out and (patience := _inferred_patience(log, routes, bounds, teams, queue, target)) is not None:
                 _reroute(routes, queue, target, patience)
                 break
 
@@ -60,6 +74,16 @@ def _queues(staffing: Staffing) -> Iterator[tuple[Node, Pools]]:
         pools = [staffing.pools[number] for need in needs for number in need.pools]
         if activity not in {*staffing.batches, *staffing.kept} and any(pool.capacity.is_limit for pool in pools):
             yield Node("activity", activity), pools
+
+
+def _teams(log: Log, need: Need, pools: Pools, queue: Node) -> list[_Team]:
+    """An activity has one queue, unless an attribute says for each case, served or not, which team it waits for."""
+    if not (need.assignment and (attribute := need.assignment.attribute)):
+        return [_Team(pools, np.flatnonzero(log.activity == queue.number), np.ones(len(log.firsts), bool))]
+    rows, places, _ = need.assignment
+    usual = commonest_by_key(attribute.codes[log.case[rows]], places)
+    of_case = usual[np.minimum(attribute.codes, len(usual) - 1)]
+    return [_Team([pool], rows[places == place], of_case == place) for place, pool in enumerate(pools)]
 
 
 def _uses(staffing: Staffing, node: Node, pools: Pools) -> bool:
@@ -83,7 +107,7 @@ def _rows(routes: Routes, sources: list[Node], target: Node) -> Indexes:
 
 
 def _inferred_patience(
-    log: Log, routes: Routes, bounds: DelayBounds, pools: Pools, queue: Node, target: Node
+    log: Log, routes: Routes, bounds: DelayBounds, teams: list[_Team], queue: Node, target: Node
 ) -> Floats | None:
     """The patience, if those that go to `target` did so because of the queue.
 
@@ -92,8 +116,7 @@ def _inferred_patience(
     forks = _forks(routes, queue, target)
     served, left = _rows(routes, forks, queue), _rows(routes, forks, target)
     everyone = np.flatnonzero(log.activity == queue.number)
-    offered_at = partial(_offered_waits, log, routes, pools, everyone)
-    order = pools[0].order
+    offered_at, order = partial(_offered_waits, log, routes, teams), teams[0].pools[0].order
     if target == END:  # Those whose turn had not come when the log ends may still be waiting.
         left = left[log.end[left] + offered_at(order, log.case[left], log.end[left]) <= log.start[everyone].max()]
     if min(len(served), len(left)) < _FEWEST or len(served) < _MOST_ARRIVALS * len(everyone):
@@ -101,7 +124,7 @@ def _inferred_patience(
     served, left = _sampled(served, left)
     came = log.end[left] if target == END else routes.ready[left]
     faced = offered_at(None, log.case[left], came), offered_at(None, log.case[served], routes.ready[served])
-    ahead = _ahead(pools, came), _ahead(pools, routes.ready[served])
+    ahead = _ahead(teams, log.case[left], came), _ahead(teams, log.case[served], routes.ready[served])
     if not (_is_caused_by(*faced, _RARER_END if target == END else _RARER_STEP) and _is_greater(*ahead)):
         return None
     waits = log.start[served] - routes.ready[served]
@@ -120,30 +143,33 @@ def _patience(of_served: Floats, least: Floats, most: Floats) -> Floats:
 
 
 def _offered_waits(
-    log: Log, routes: Routes, pools: Pools, work: Indexes, order: Order | None, cases: Indexes, times: Floats
+    log: Log, routes: Routes, teams: list[_Team], order: Order | None, cases: Indexes, times: Floats
 ) -> Floats:
-    """The longest that cases which came at these times would wait among `work`.
+    """The longest that cases which came at these times would wait among their teams' work.
 
     That is until a unit was idle, or until work started that had the same rank in `order`, and a later turn.
     """
-    begins = np.min([_next_idle(pool, times) for pool in pools], axis=0)
-    ranks = _ranks(log, order)
+    begins, ranks = times.copy(), _ranks(log, order)
     turns, own_turns = (log.case, cases) if order == OLDEST_FIRST else (routes.ready, times)
-    for rank, at in members_by_key(ranks[cases]).items():
-        peers = work[(ranks[log.case[work]] == rank) & (rank != _UNKNOWN)]
-        peers = peers[np.argsort(turns[peers])]
-        next_start = np.append(np.minimum.accumulate(log.start[peers][::-1])[::-1], np.inf)
-        begins[at] = np.minimum(begins[at], next_start[np.searchsorted(turns[peers], own_turns[at])])
+    for pools, work, serves in teams:
+        own = np.flatnonzero(serves[cases])
+        begins[own] = np.min([_next_idle(pool, times[own]) for pool in pools], axis=0)
+        for rank, places in members_by_key(ranks[cases[own]]).items():
+            at, peers = own[places], work[(ranks[log.case[work]] == rank) & (rank != _UNKNOWN)]
+            peers = peers[np.argsort(turns[peers])]
+            next_start = np.append(np.minimum.accumulate(log.start[peers][::-1])[::-1], np.inf)
+            begins[at] = np.minimum(begins[at], next_start[np.searchsorted(turns[peers], own_turns[at])])
     return np.asarray(np.maximum(begins - times, 0))
 
 
-def _ahead(pools: Pools, times: Floats) -> Floats:
-    """How many jobs waited just before these times, less the idle units. Those who leave by chance see no more."""
+def _ahead(teams: list[_Team], cases: Indexes, times: Floats) -> Floats:
+    """How many jobs waited just before these cases came, less the idle units. Those who leave by chance see no more."""
     found = np.zeros(len(times))
-    for pool in pools:
-        state = pool.capacity.occupancy
-        before = np.maximum(np.searchsorted(state.times, pool.hours.calendar.working(times) - INSTANT) - 1, 0)
-        found += (state.waiting - state.idle)[before]
+    for team in teams:
+        for pool in team.pools:
+            state = pool.capacity.occupancy
+            before = np.maximum(np.searchsorted(state.times, pool.hours.calendar.working(times) - INSTANT) - 1, 0)
+            found += (state.waiting - state.idle)[before] * team.serves[cases]
     return found
 
 
