@@ -16,6 +16,7 @@ _OTHER_UNIT = re.compile(
     r"[(\[]\D*[)\]]|[-–$€£¥%#]?|[mk]?g|t|[mck]?m|pcs|\S*(/|per )[a-z]+|[hmsdy]{1,4}([-:./ ][hmsdy]{1,4})+",
     re.IGNORECASE,
 )
+_SPENT = re.compile(r"(\w{3,}?)[\s_](spent|taken|worked)", re.IGNORECASE)
 _BRACKETED = re.compile(r"(.*?\S)\s*(?:[(\[]([^()\[\]]+)[)\]]|,\s*(\w+))")
 
 
@@ -36,12 +37,14 @@ def bracketed_unit(heading: str) -> str | None:
 
 
 def split_unit(heading: str) -> tuple[str, str | None]:
-    """Splits a heading such as "Wait (h)", "wait_hours" or "Minutes" into a name and a unit of time, if it has one.
+    """Splits a heading such as "Wait (h)", "wait_hours" or "Hours spent" into a name and a unit of time, if any.
 
     "Calls per hour" has none, as its numbers are no times.
     """
     if (found := _BRACKETED.fullmatch(heading)) and (unit := bracketed_unit(heading)):
         return found[1], unit
+    if (found := _SPENT.fullmatch(heading)) and (unit := time_unit_named(found[1])):
+        return found[2], unit
     *words, last = re.split(r"[\s_]+|(?<=[a-z])(?=[A-Z])", heading)
     is_plain = (words or len(last) > 3 or last.lower() == "hrs") and not per_unit(heading)
     is_deviation = last.lower().startswith("std") and words[-1:] != ["in"]

@@ -55,6 +55,10 @@ def table(folder, columns):
             "case=Employee No,activity=Task,end=Timestamp,resource=Done by",
         ),
         (
+            "APPL_ID=number,ACTION=activity,EMP_ID=who,START_TS=start,MINUTES_SPENT=minutes",
+            "case=APPL_ID,activity=ACTION,start=START_TS,resource=EMP_ID,duration=MINUTES_SPENT",
+        ),
+        (
             "Case type=kind,Ticket=number,Activity=activity,Time=end",
             "case=Ticket,activity=Activity,end=Time",
         ),

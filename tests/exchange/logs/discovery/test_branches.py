@@ -51,3 +51,14 @@ def test_work_that_is_closed_just_after_the_next_begins_is_not_parallel(tmp_path
     log = plain_log(study([source("exponential(20)", 300), *steps]), tmp_path)
     model = discover(replace(log, end=log.end + 5)).model
     assert not any(isinstance(block, Split) for block in model.blocks)
+
+
+def test_brief_steps_after_long_waits_each_end_their_own_branch(tmp_path):
+    names = {"Order searches": "Read searches", "Send questions": "Read answers"}
+    blocks = [source("exponential(20)", 600), activity("Open", 1), {"kind": "split", "name": "Both"}, JOIN]
+    flows = [("In", "Open"), ("Open", "Both"), ("Join", "Report"), ("Report", "Out")]
+    for ask, read in names.items():
+        blocks += [activity(each, "uniform(5, 15)") for each in (ask, read)]
+        flows += [("Both", ask), (ask, read, {"duration": "gamma(4, 1000)"}), (read, "Join")]
+    model = rediscovered(study([*blocks, activity("Report", 2)], flows), tmp_path)
+    assert {ask: [flow.to for flow in model.flows_from[ask]] for ask in names} == {ask: [names[ask]] for ask in names}

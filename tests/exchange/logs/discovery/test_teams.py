@@ -1,5 +1,7 @@
 """Teams that do the same activities for different cases, found again from a known model's log."""
 
+from dataclasses import replace
+
 import pytest
 
 import modeler
@@ -12,9 +14,11 @@ from tests.exchange.logs.discovery.known_models import (
     as_study,
     cycle_minutes,
     gain_minutes,
+    plain_log,
     rediscovered,
     source,
     study,
+    with_units,
 )
 
 REGIONS = {"region": 'discrete("Hills", 3, "Coast", 3, "Plain", 4)'}
@@ -77,3 +81,38 @@ def test_a_case_that_comes_back_may_go_to_another_station(tmp_path):
     theirs, ours = (as_study(each).changed(replications=4).run().statistics["resources"] for each in (true, model))
     for name in ("Test 1", "Test 2", "Test 3"):
         assert ours[name]["utilization"] == pytest.approx(theirs[name]["utilization"], rel=0.1)
+
+
+@pytest.mark.parametrize("without", [(), ("label:region",)])
+def test_teams_whose_members_names_say_nothing_get_names_of_their_own(tmp_path, without):
+    log = plain_log(true := offices(), tmp_path, without)
+    model = discover(replace(log, resource_names=["ak", "bl", "cm", "dn"])).model
+    names = ["Check pool", "Check pool 2"] if without else ["Coast/Hills Check pool", "Plain Check pool"]
+    assert sorted(each.name.replace("Decide", "Check") for each in model.resources) == names
+    assert cycle_minutes(model) == pytest.approx(cycle_minutes(true), rel=0.2)
+
+
+def test_branches_with_numbers_for_codes_are_teams(tmp_path):
+    staff = [{"name": f"Desk {code}"} for code in range(101, 110)]
+    serve = activity("Serve", "gamma(3, 2)", 'text("Desk ", branch)')
+    blocks = [source("exponential(1)", 5000, labels={"branch": "randint(101, 109)"}), activity("Receive", 1), serve]
+    model = rediscovered(true := study(blocks, resources=staff), tmp_path)
+    assert [each.units for each in model.resources] == [1] * 9
+    assert cycle_minutes(model) == pytest.approx(cycle_minutes(true), rel=0.1)
+
+
+def test_a_team_that_helps_out_does_so_when_the_other_is_busy(tmp_path):
+    helped = {"resource": f'if(waiting("North") >= 3 AND available("South") > 0, "South", {BY_REGION})'}
+    model = rediscovered(true := offices(helped, helped), tmp_path)
+    assert 'waiting("North") >= ' in model.by_name["Check"].resources[0].resource
+    assert gain_minutes(model, "North") == pytest.approx(gain_minutes(true, "North"), rel=0.25)
+
+
+def test_each_team_loses_those_who_give_up_on_its_own_queue(tmp_path):
+    blocks = [source("exponential(3.5)", 6000, labels=REGIONS), activity("Receive", 1), activity("Leave", 0.01)]
+    blocks.append(activity("See", "gamma(3, 4)", BY_REGION, max_wait="exponential(30)"))
+    flows = [("In", "Receive"), ("Receive", "See"), ("See", "Out"), ("See", "Leave", {"outlet": "timeout"})]
+    true = study(blocks, [*flows, ("Leave", "Out")], resources=TEAMS)
+    more = [with_units(each, "North", 3) for each in (true, as_study(rediscovered(true, tmp_path)))]
+    theirs, ours = (each.changed(replications=4).run().statistics["blocks"]["Leave"]["input"] for each in more)
+    assert ours == pytest.approx(theirs, rel=0.15)

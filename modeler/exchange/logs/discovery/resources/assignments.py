@@ -1,23 +1,23 @@
 """Finds work that waits for one of several pools, and not for the first that is free, and what decides which."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import share
 from modeler.exchange.logs.discovery.conditions.attributes import Attribute, Attributes
+from modeler.exchange.logs.discovery.resources.overflow import find_overflow
 from modeler.exchange.logs.discovery.resources.pools import Assignment, Need, Pool
 from modeler.exchange.logs.discovery.resources.teams import (
     FEWEST,
-    NEARLY_ALL,
     commonest_by_key,
     first_of_case,
     has_separate_queues,
 )
-from modeler.exchange.logs.log import Floats, Log
+from modeler.exchange.logs.log import Floats, Indexes, Log
 from modeler.expressions.parser import format_text
 
-_MOSTLY = 0.9
+_NEARLY_ALL, _MOSTLY, _USUALLY = 0.97, 0.9, 0.8
 
 
 def with_assignments(
@@ -46,8 +46,11 @@ def _assignments(
     deciding = {each: work[each].decided_by(attributes.all) for each in activities if is_separate[each] is not False}
     if not (deciding and (any(deciding.values()) or any(is_separate.values()) or not teams[0].numbers)):
         return {}
+    whole = _Work(log, ready, teams, list(deciding))
+    if helped := whole.with_overflow(attributes.all):
+        return {each: helped._replace(rows=work[each].rows, places=work[each].team) for each in deciding}
     if None in deciding.values():
-        label = _Work(log, ready, teams, list(deciding)).kept_team(attributes)
+        label = whole.kept_team(attributes)
         deciding = {activity: attribute or label for activity, attribute in deciding.items()}
     return {each: Assignment(work[each].rows, work[each].team, attribute) for each, attribute in deciding.items()}
 
@@ -60,18 +63,29 @@ class _Work:
         team = np.arange(len(teams)).repeat([len(each.rows) for each in teams])
         at = np.isin(log.activity[rows], activities)
         self.team, self.rows = team[at], (rows := rows[at])
-        self._case, self._ready, self._start = log.case[rows], ready[rows], log.start[rows]
+        self._case, self._ready, self._start, self._end = log.case[rows], ready[rows], log.start[rows], log.end[rows]
         self._names, self._cases = [each.name for each in teams], len(log.firsts)
 
     def has_separate_queues(self) -> bool | None:
         return has_separate_queues(self._ready, self._start, self.team)
 
     def decided_by(self, attributes: Sequence[Attribute]) -> Attribute | None:
-        for attribute in (each for each in attributes if each.categories):
-            team = commonest_by_key(kinds := attribute.codes[self._case], self.team)[kinds]
-            if share(team == self.team) >= NEARLY_ALL and len(np.unique(team)) == len(self._names):
-                return attribute
+        return next((attribute for attribute, _ in self._homes(attributes, _NEARLY_ALL)), None)
+
+    def with_overflow(self, attributes: Sequence[Attribute]) -> Assignment | None:
+        """If an attribute decides the team, except when that is busy."""
+        for attribute, home in self._homes(attributes, _USUALLY):
+            if overflow := find_overflow(self._ready, self._start, self._end, self.team, home):
+                helped = self.rows[(home != self.team) & np.isin(home, list(overflow))]
+                return Assignment(self.rows, self.team, attribute, overflow, helped)
         return None
+
+    def _homes(self, attributes: Sequence[Attribute], least: float) -> Iterator[tuple[Attribute, Indexes]]:
+        """The attributes by which this share of the work went to its usual team, and that team for each piece."""
+        for attribute in (each for each in attributes if each.categories):
+            home = commonest_by_key(kinds := attribute.codes[self._case], self.team)[kinds]
+            if share(home == self.team) >= least and len(np.unique(home)) == len(self._names):
+                yield attribute, home
 
     def kept_team(self, attributes: Attributes) -> Attribute | None:
         """Adds the team as an attribute, if cases keep to their first.

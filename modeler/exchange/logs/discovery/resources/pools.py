@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from modeler.exchange.logs.discovery.conditions.attributes import Attribute
+from modeler.exchange.logs.discovery.resources.overflow import Overflow
 from modeler.exchange.logs.log import NOBODY, TOGETHER, Flags, Floats, Indexes, Log
 
 _ALIKE = 0.85
@@ -29,6 +31,10 @@ class Assignment(NamedTuple):
     """For each of those rows of the log: the place of its pool among those of the need."""
     attribute: Attribute | None = None
     """What decides it, if that is the same for all of a case's work."""
+    overflow: Mapping[int, Overflow] = MappingProxyType({})
+    """By the place of each pool that is helped when it is busy."""
+    helped: Indexes = np.zeros(0, np.int64)
+    """The rows that another pool did for that reason."""
 
 
 class Need(NamedTuple):

@@ -92,12 +92,13 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
         admitted[at] = np.maximum(admitted[at], np.minimum(hours.next_open(ready[at]), log.start[at]))
     is_scheduled = (log.scheduled > admitted + log.resolution / 2) & ~np.isin(log.activity, list(batches))
     # Work that is hardly ever ready before it starts may have been stamped as it was taken up, after its queue.
-    is_scheduled &= (np.bincount(log.activity, log.start - log.due > log.resolution, len(counts)) > _SOME * counts)[
-        log.activity
-    ]
+    ever_waits = np.bincount(log.activity, log.start - log.due > log.resolution, len(counts)) > _SOME * counts
+    is_scheduled &= ever_waits[log.activity]
     scheduled = np.where(is_scheduled, np.clip(log.scheduled, ready, log.start), np.nan)
     active = np.maximum(log.end - log.start - log.suspended, 0)
     enabled = np.maximum(np.fmax(scheduled, ready), admitted)
+    for helped in (need.assignment.helped for its in needs.values() for need in its if need.assignment):
+        enabled[helped] = log.start[helped]  # It waited for its own team, and not for the one that took it.
     logged = LoggedWork(log, is_job, enabled, active, common, routes.edge_numbers(), attributes, pools)
     staffing, done = Staffing(needs, batches, fixed_times, is_job, active.copy(), scheduled, enabled), 0
     for pool in pools:

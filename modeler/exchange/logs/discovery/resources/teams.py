@@ -16,10 +16,10 @@ from modeler.exchange.logs.discovery.conditions.attributes import Attributes, ca
 from modeler.exchange.logs.discovery.resources.pools import Need, Pool, name_of_pool, stem_of
 from modeler.exchange.logs.log import Floats, Indexes, Log
 
-FEWEST, NEARLY_ALL = 30, 0.97
+FEWEST = 30
 _FEWEST_OF_MEMBER, _MOST_MEMBERS, _MOST_KINDS, _MOST_NAMED = 12, 1000, 60, 3
-_OWN, _KNOWN, _SIDE_BY_SIDE = 0.95, 0.8, 0.4
-_LINKED = 0.3
+_OWN, _KNOWN, _SIDE_BY_SIDE = 0.88, 0.8, 0.4
+_LINKED = 0.6
 """A member belongs with a kind of case that it meets at least this share as often as by chance."""
 _SELDOM, _OFTEN = 0.02, 3
 

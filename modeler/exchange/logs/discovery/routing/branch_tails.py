@@ -1,13 +1,14 @@
 """Finds the steps that end a parallel branch, but come so late that they seem to follow the join."""
 
 import numpy as np
+from scipy.optimize import linear_sum_assignment
 from scipy.stats import rankdata
 
 from modeler.exchange.logs.discovery.arrays import run_starts, share
 from modeler.exchange.logs.log import Floats, Indexes
 
-_FEWEST, _MOSTLY, _NEARLY_ALL = 20, 0.7, 0.97
-_PLAIN = 3.5
+_FEWEST, _OFTEN, _MOSTLY, _NEARLY_ALL = 20, 0.15, 0.7, 0.97
+_PLAIN, _IMPOSSIBLE = 3.5, -1e6
 """In standard deviations of what chance gives."""
 
 
@@ -20,16 +21,12 @@ def with_tails(
     times of each activity's first work in each trace, or NaN.
     """
     sections = [[list(branch) for branch in section] for section in sections]
-    before = np.where(run_starts(line), -1, np.roll(column, 1))
-    enough = np.maximum(_MOSTLY * np.bincount(column), _FEWEST)
     for section in (each for each in sections if len(each) > 1):
         while True:
             taken = {each for other in sections for branch in other for each in branch}
-            follows = np.isin(before, [each for branch in section for each in branch]) | (before == column)
-            followers = np.flatnonzero(np.bincount(column, follows) >= enough)
             found = [
                 (_evidence(section, branch, step, begins, ends), step, branch)
-                for step in followers.tolist()
+                for step in followers(section, line, column)
                 for branch in section
                 if step not in taken
             ]
@@ -38,6 +35,32 @@ def with_tails(
                 break
             branch.append(step)
     return sections
+
+
+def add_tails(section: list[list[int]], tails: list[list[int]], begins: Floats, ends: Floats, names: list[str]) -> None:
+    """Extends a different branch by each run of steps. Where the waits hardly tell which, a shared word does."""
+
+    def words(steps: list[int]) -> set[str]:
+        return {word for each in steps for word in names[each].casefold().split()}
+
+    def score(tail: list[int], branch: list[int]) -> float:
+        evidence = min(_evidence(section, branch, step, begins, ends) for step in tail)
+        return evidence + _PLAIN * bool(words(tail) & words(branch))
+
+    if 1 < len(tails) <= len(section):
+        scores = np.array([[score(tail, branch) for branch in section] for tail in tails])
+        if scores[pairs := linear_sum_assignment(scores, maximize=True)].min() > -_PLAIN:
+            for tail, branch in zip(*pairs, strict=True):
+                section[branch] += tails[tail]
+
+
+def followers(section: list[list[int]], line: Indexes, column: Indexes) -> list[int]:
+    """The activities that come straight after a section's, unless another such comes first."""
+    before, counts = np.where(run_starts(line), -1, np.roll(column, 1)), np.bincount(column)
+    inside = [each for branch in section for each in branch]
+    is_often = np.bincount(column, np.isin(before, inside)) >= np.maximum(_OFTEN * counts, _FEWEST)
+    is_mostly = np.bincount(column, np.isin(before, [*inside, *np.flatnonzero(is_often)])) >= _MOSTLY * counts
+    return [each for each in np.flatnonzero(is_often & is_mostly).tolist() if each not in inside]
 
 
 def _evidence(section: list[list[int]], branch: list[int], step: int, begins: Floats, ends: Floats) -> float:
@@ -50,7 +73,7 @@ def _evidence(section: list[list[int]], branch: list[int], step: int, begins: Fl
     own_end, other_end = (np.fmax.reduce(ends[:, each], axis=1) for each in (branch, others))
     has_step = ~np.isnan(begins[:, step])
     if share(own_end[has_step] <= begins[has_step, step]) < _NEARLY_ALL:
-        return 0
+        return _IMPOSSIBLE
     both = has_step & ~np.isnan(own_end + other_end)
     lag, since_branch = np.maximum(other_end - own_end, 0)[both], (begins[:, step] - own_end)[both]
     evidence = -(_correlation(lag, since_branch) + _correlation(lag, since_branch - lag)) * both.sum() ** 0.5 / 2

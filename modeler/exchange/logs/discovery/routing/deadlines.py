@@ -69,7 +69,7 @@ def find_deadlines(log: Log, office: Calendar) -> list[Deadline]:
     calendars = list(dict.fromkeys((ALWAYS, office, _WEEKDAYS) if log.has_dates else (ALWAYS,)))
     attributes = [each for each in Attributes(log).all if each.categories][:_MOST_ATTRIBUTES]
     counts, candidates = np.bincount(log.activity, minlength=len(log.activity_names)), []
-    parallel = find_parallel_sections(log.case, log.activity, log.due, log.end)
+    parallel = find_parallel_sections(log.case, log.activity, log.due, log.end, log.activity_names)
     branches = [frozenset(branch.activities) for section in parallel for branch in section if not branch.is_multiple]
     sections = [frozenset(each for branch in section for each in branch.activities) for section in parallel]
     for step in np.flatnonzero(counts >= FEWEST).tolist():

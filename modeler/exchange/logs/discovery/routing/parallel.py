@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from modeler.exchange.logs.discovery.arrays import evenly, highest_before, run_starts
-from modeler.exchange.logs.discovery.routing.branch_tails import with_tails
+from modeler.exchange.logs.discovery.routing.branch_tails import add_tails, followers, with_tails
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _MOST_TRACES = 4000
@@ -25,10 +25,12 @@ class Branch(NamedTuple):
     """Whether a case goes through it several times at once."""
 
 
-def find_parallel_sections(trace: Indexes, activity: Indexes, begin: Floats, end: Floats) -> list[list[Branch]]:
+def find_parallel_sections(
+    trace: Indexes, activity: Indexes, begin: Floats, end: Floats, names: list[str]
+) -> list[list[Branch]]:
     """The sets of branches that run in parallel. A trace is one case's way through this part of the process.
 
-    Entries are in the order of trace and start. Work is under way from `begin` to `end`.
+    Entries are in the order of trace and start. Work is under way from `begin` to `end`. `names` are the activities'.
     """
     if not len(trace):
         return []
@@ -45,11 +47,31 @@ def find_parallel_sections(trace: Indexes, activity: Indexes, begin: Floats, end
     repeats = _repeats_at_once(line, column, counts, begin[rows], end[rows])
     strength[repeats] = 0
     sections = [_taken_together(section, line, column, repeats) for section in _sections(strength, repeats)]
+    sections = with_tails(sections, line, column, begins, ends)
+    for section in (each for each in sections if len(each) > 1):
+        taken = [each for other in sections for branch in other for each in branch]
+        late = np.setdiff1d(followers(section, line, column), taken).astype(np.int64)
+        add_tails(
+            section, _far_apart(late, first, counts, begins, ends), begins, ends, [names[each] for each in activities]
+        )
     return [
         [Branch(activities[branch].tolist(), bool(repeats[branch].any())) for branch in section]
-        for section in with_tails(sections, line, column, begins, ends)
+        for section in sections
         if len(section) > 1 or repeats[section[0]].any()
     ]
+
+
+def _far_apart(late: Indexes, first: Indexes, counts: Indexes, begins: Floats, ends: Floats) -> list[list[int]]:
+    """Of the steps that follow a section: runs that come in either order, after waits too long for an overlap."""
+    begins, ends = begins[:, late], ends[:, late]
+    is_whole = ~np.isnan(begins).any(axis=1)
+    if len(late) < 2 or is_whole.sum() < _MANY:
+        return []
+    if np.median((ends - begins)[is_whole].sum(axis=1)) > _SOME_OVERLAP * np.median(np.ptp(begins[is_whole], axis=1)):
+        return []
+    strength = _concurrency(first[:, late], counts[:, late], begins, begins)
+    found = max(_sections(strength, np.zeros(strength.shape, bool)), key=len, default=[])
+    return [late[run].tolist() for run in found]
 
 
 def _taken_together(section: list[list[int]], line: Indexes, column: Indexes, repeats: Flags) -> list[list[int]]:

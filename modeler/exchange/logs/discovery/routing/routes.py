@@ -47,7 +47,7 @@ class _Replay:
         log, activity = self.log, self.log.activity[rows]
         enters = np.arange(len(log.activity_names))
         sections = {}
-        for section in find_parallel_sections(trace, activity, self.begin[rows], log.end[rows]):
+        for section in find_parallel_sections(trace, activity, self.begin[rows], log.end[rows], log.activity_names):
             split = self._add("split")
             sections[split] = section, self._add("join")
             enters[activities := [each for branch in section for each in branch.activities]] = split

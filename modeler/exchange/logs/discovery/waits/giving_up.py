@@ -80,7 +80,7 @@ def _teams(log: Log, need: Need, pools: Pools, queue: Node) -> list[_Team]:
     """An activity has one queue, unless an attribute says for each case, served or not, which team it waits for."""
     if not (need.assignment and (attribute := need.assignment.attribute)):
         return [_Team(pools, np.flatnonzero(log.activity == queue.number), np.ones(len(log.firsts), bool))]
-    rows, places, _ = need.assignment
+    rows, places = need.assignment.rows, need.assignment.places
     usual = commonest_by_key(attribute.codes[log.case[rows]], places)
     of_case = usual[np.minimum(attribute.codes, len(usual) - 1)]
     return [_Team([pool], rows[places == place], of_case == place) for place, pool in enumerate(pools)]
