@@ -37,6 +37,15 @@ def test_captions_show_what_variables_start_as_and_the_mean_of_a_long_distributi
     assert words(page, "R") == "R 1 unit"
 
 
+@pytest.mark.parametrize(
+    ("request_", "caption"),
+    [('if(site = "X", "N", discrete("S", 9, "N", 1))', "N or S"), ('if(a, "N", b)', 'if(a, "N", b)'), ("N (1", "N (1")],
+)
+def test_a_request_that_chooses_among_resources_shows_their_names(request_, caption):
+    model = model_of([block("activity", "A", resources=[{"resource": request_}])])
+    assert words(Page(model), "A").endswith(caption)
+
+
 def test_a_zone_holds_what_lies_between_its_doors_but_not_the_way_of_those_who_give_up():
     blocks = [block("enter_zone", "In", zone="Z"), block("activity", "A"), block("exit_zone", "Out", zone="Z")]
     blocks += [block("sink", "Left"), block("activity", "After")]

@@ -1,6 +1,7 @@
 """Operations on arrays whose entries fall into groups, such as the work of each case or of each person."""
 
 import numpy as np
+from scipy import sparse
 
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
@@ -55,3 +56,21 @@ def share(flags: Flags) -> float:
 def percentile(values: Floats | Indexes, percent: float) -> float:
     """The least of the values that this percentage of them do not exceed, or 0 of none."""
     return float(np.percentile(values, percent, method="inverted_cdf")) if len(values) else 0.0
+
+
+def pair_counts(one: Indexes, other: Indexes) -> Floats:
+    """How often each pair of their numbers occurs."""
+    return np.asarray(sparse.coo_array((np.ones(len(one)), (one, other))).toarray())
+
+
+def commonest_by_key(keys: Indexes, values: Indexes) -> Indexes:
+    """For each number up to the highest key: the value that most often stands beside it."""
+    return np.asarray(pair_counts(keys, values).argmax(axis=1))
+
+
+def first_of_case(case: Indexes, start: Floats, values: Indexes) -> Indexes:
+    """For each number up to the highest case: the value of its first work."""
+    order = np.argsort(-start, kind="stable")
+    found = np.zeros(case.max() + 1, np.int64)
+    found[case[order]] = values[order]
+    return found

@@ -4,16 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import share
+from modeler.exchange.logs.discovery.arrays import commonest_by_key, first_of_case, share
 from modeler.exchange.logs.discovery.conditions.attributes import Attribute, Attributes
 from modeler.exchange.logs.discovery.resources.overflow import find_overflow
 from modeler.exchange.logs.discovery.resources.pools import Assignment, Need, Pool
-from modeler.exchange.logs.discovery.resources.teams import (
-    FEWEST,
-    commonest_by_key,
-    first_of_case,
-    has_separate_queues,
-)
+from modeler.exchange.logs.discovery.resources.teams import FEWEST, has_separate_queues
 from modeler.exchange.logs.log import Floats, Indexes, Log
 from modeler.expressions.parser import format_text
 

@@ -10,7 +10,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from modeler.exchange.imported import Names
-from modeler.exchange.logs.discovery.arrays import members_by_key, share
+from modeler.exchange.logs.discovery.arrays import commonest_by_key, first_of_case, members_by_key, pair_counts, share
 from modeler.exchange.logs.discovery.calendars import HOUR, WEEK
 from modeler.exchange.logs.discovery.conditions.attributes import Attributes, category_of
 from modeler.exchange.logs.discovery.resources.pools import Need, Pool, name_of_pool, stem_of
@@ -42,7 +42,7 @@ def with_teams(
     found: list[Pool] = []
     numbers, names = [], Names()
     for number, pool in enumerate(pools):
-        may_divide = number not in shared and 1 < len(pool.members) <= _MOST_MEMBERS
+        may_divide = number not in shared and len(pool.members) > 1 and len(np.unique(pool.person)) <= _MOST_MEMBERS
         teams = _teams(log, ready, pool, columns, stems) if may_divide else [pool]
         numbers.append(range(len(found), len(found) + len(teams)))
         found += [replace(each, name=names.take(each.name)) for each in teams]
@@ -77,7 +77,7 @@ def _teams(log: Log, ready: Floats, pool: Pool, columns: list[_Kinds], stems: Co
         is_common = (
             not kinds.names or has_separate_queues(ready[pool.rows][is_first], start[is_first], team[is_first]) is False
         )
-        if min(map(len, members)) > is_common:
+        if min(map(len, members)) >= (2 if is_common else 1):
             activity = log.activity_names[np.bincount(log.activity[pool.rows]).argmax()]
             return [
                 Pool(
@@ -96,7 +96,7 @@ def _team_of_work(person: Indexes, kinds: Indexes, blank: int | None) -> Indexes
 
     The kind `blank` is that of cases without a value.
     """
-    counts = _counts(person, kinds)
+    counts = pair_counts(person, kinds)
     totals = counts.sum(axis=1, keepdims=True)
     linked = (counts >= _LINKED * totals * counts.mean(axis=0) * len(counts) / len(person)) & (counts > 1)
     linked &= (totals >= _FEWEST_OF_MEMBER) & (counts.sum(axis=0) >= _FEWEST_OF_MEMBER)
@@ -116,7 +116,7 @@ def _team_of_work(person: Indexes, kinds: Indexes, blank: int | None) -> Indexes
 def _work_side_by_side(start: Floats, team: Indexes) -> bool:
     """Whether teams work in the same hours and weeks. Shifts, and staff who follow each other, do not."""
     for period in (start % WEEK // (2 * HOUR), (start - start.min()) // WEEK):
-        counts = _counts(team, period.astype(np.int64))
+        counts = pair_counts(team, period.astype(np.int64))
         own, others = (
             each / np.maximum(each.sum(axis=1, keepdims=True), 1) for each in (counts, counts.sum(axis=0) - counts)
         )
@@ -144,21 +144,3 @@ def _purpose(activity: str, names: list[str], kinds: Indexes) -> str:
     counts = np.bincount(kinds)
     usual = sorted(filter(None, (names[each] for each in np.flatnonzero(counts > (1 - _OWN) * len(kinds)) if names)))
     return " ".join(filter(None, ("/".join(usual) if len(usual) <= _MOST_NAMED else "", activity)))
-
-
-def _counts(one: Indexes, other: Indexes) -> Floats:
-    """How often each pair of their numbers occurs."""
-    return np.asarray(sparse.coo_array((np.ones(len(one)), (one, other))).toarray())
-
-
-def commonest_by_key(keys: Indexes, values: Indexes) -> Indexes:
-    """For each number up to the highest key: the value that most often stands beside it."""
-    return np.asarray(_counts(keys, values).argmax(axis=1))
-
-
-def first_of_case(case: Indexes, start: Floats, values: Indexes) -> Indexes:
-    """For each number up to the highest case: the value of its first work."""
-    order = np.argsort(-start, kind="stable")
-    found = np.zeros(case.max() + 1, np.int64)
-    found[case[order]] = values[order]
-    return found

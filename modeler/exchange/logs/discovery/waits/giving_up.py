@@ -7,13 +7,12 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, share
+from modeler.exchange.logs.discovery.arrays import commonest_by_key, evenly, members_by_key, share
 from modeler.exchange.logs.discovery.calendars import INSTANT
 from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
 from modeler.exchange.logs.discovery.resources.pools import Need
 from modeler.exchange.logs.discovery.resources.priorities import OLDEST_FIRST, Order
 from modeler.exchange.logs.discovery.resources.staffing import Staffing
-from modeler.exchange.logs.discovery.resources.teams import commonest_by_key
 from modeler.exchange.logs.discovery.routing.graph import END, Node, Routes, Steps, Timeout
 from modeler.exchange.logs.discovery.waits.censoring import THOROUGH, uncensored
 from modeler.exchange.logs.discovery.waits.delay_bounds import DelayBounds
