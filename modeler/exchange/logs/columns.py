@@ -25,6 +25,8 @@ USUAL_HEADINGS = ("case", "case id", "activity", "concept:name")
 
 _SAMPLE, _FEWEST_TIMED, _MANY_NAMES = 3000, 100, 20
 _SELDOM_ONCE = 0.05
+_ROUNDING = 60
+"""The seconds by which rounding may make one person's work overlap."""
 _STANDARD_TIME = "time:timestamp"
 _HEADINGS = {
     "case": (
@@ -290,6 +292,8 @@ class _Guess:
         values, timed = coded_exactly(sheet.columns[heading]).indexes, np.flatnonzero(end > start)
         if len(timed) < _FEWEST_TIMED or len(self.distinct[heading]) > len(timed) / 10 or (values < 0).mean() > 0.5:
             return False
+
+        end = end - np.minimum((end - start) / 4, _ROUNDING)
 
         def overlapping(groups: Indexes) -> float:
             rows = timed[np.lexsort((start[timed], groups[timed]))]

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict
+from datetime import datetime, timedelta
 
 import pytest
 
@@ -169,3 +170,14 @@ def test_a_column_of_durations_is_not_taken_for_the_activity(tmp_path):
     (tmp_path / "calls.csv").write_text("\n".join(["Call ID,Start,End,Wrap-up,Outcome", *rows]), encoding="utf-8")
     columns = load_log(tmp_path / "calls.csv")[1]
     assert (columns.case, columns.activity) == ("Call ID", "Outcome")
+
+
+def test_an_unnamed_resource_is_found_although_rounded_durations_overlap(tmp_path):
+    """Three people work side by side and without a pause, for 580 seconds at a time."""
+    rows = (
+        f"{turn // 2}-{(desk + turn) % 3},{'AB'[turn % 2]},P{desk},{datetime(2024, 1, 1) + timedelta(0, 580 * turn)},10"
+        for turn in range(100)
+        for desk in range(3)
+    )
+    (path := tmp_path / "log.csv").write_text("\n".join(["Case,Activity,Owner,Start,Minutes spent", *rows]))
+    assert load_log(path)[1].resource == "Owner"
