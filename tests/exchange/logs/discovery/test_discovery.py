@@ -13,6 +13,7 @@ from tests.exchange.logs.discovery.known_models import (
     OFFICE,
     WEEKDAYS,
     activity,
+    gain_minutes,
     hours_of,
     mean_minutes,
     plain_log,
@@ -184,3 +185,15 @@ def test_a_time_when_ready_that_is_only_the_start_does_not_make_the_queue_a_dela
     log = plain_log(office(), tmp_path)
     model = discover(replace(log, scheduled=log.start)).model
     assert all(mean_minutes(model, flow.duration) < 3 for flow in model.flows)
+
+
+def test_a_batch_stays_one_piece_of_work_through_further_steps(tmp_path):
+    load = activity("Load", 5, "Porter", collect={"type": "batch", "size": 4})
+    steps = load, activity("Bake", 40, "Oven"), {"kind": "unbatch", "name": "Apart"}
+    true = study(
+        [source("exponential(12)", 2000), activity("Mix", 1), *steps],
+        resources=[{"name": "Oven", "units": 1}, {"name": "Porter"}],
+    )
+    model = rediscovered(true, tmp_path)
+    assert (model.by_name["Bake"].collect.size, model.by_name["Oven"].units) == (4, 1)
+    assert gain_minutes(model, "Oven") == pytest.approx(gain_minutes(true, "Oven"), rel=0.25)

@@ -22,17 +22,24 @@ class Batching(NamedTuple):
 def find_batches(log: Log, ready: Floats, resolution: float) -> tuple[dict[int, Batching], Flags]:
     """Returns the activities that batch, and marks the work that stands for itself or for a whole batch.
 
-    A batch is work on different cases with the same resource, start and end, for which most of them waited.
+    A batch is work on different cases with the same resource, start and end, where that is no coincidence: they
+    often waited for each other, or came from a batch, or the work takes another time for other cases.
     """
     order = np.lexsort((ready, log.end, log.start, log.resource, log.activity))
     is_first = run_starts(*(column[order] for column in (log.activity, log.resource, log.start, log.end)))
     leaders, firsts = order[is_first], np.flatnonzero(is_first)
     sizes = np.diff(firsts, append=len(order))
     gathered = np.maximum.reduceat(ready[order], firsts) > ready[leaders]
-    is_batch = gathered & (log.end[leaders] - log.start[leaders] > resolution)
-    found, stands = {}, np.ones(len(log), bool)
-    for activity, at in members_by_key(log.activity[leaders]).items():
-        if is_batch[at].sum() < _FEWEST or sizes[at][is_batch[at]].sum() < 0.5 * sizes[at].sum():
+    seconds = log.end[leaders] - log.start[leaders]
+    is_group = (sizes > 1) & (seconds > resolution)
+    before = np.where(run_starts(log.case), -1, np.roll(log.activity, 1))[leaders]
+    found: dict[int, Batching] = {}
+    stands = np.ones(len(log), bool)
+    for activity, at in sorted(members_by_key(log.activity[leaders]).items(), key=lambda each: leaders[each[1]].min()):
+        groups = at[is_group[at]]
+        varies = len(np.unique(seconds[groups].round())) > max(_FEWEST, len(groups) / 10)
+        is_plain = is_group[at] & (gathered[at] | np.isin(before[at], list(found)) | varies)
+        if is_plain.sum() < _FEWEST or min(sizes[groups].sum(), 2 * sizes[at][is_plain].sum()) < 0.5 * sizes[at].sum():
             continue
         size, waits = int(percentile(sizes[at], 99)), (log.start - ready)[leaders[at]]
         is_short = sizes[at] < size
