@@ -75,12 +75,41 @@ def test_shifts_that_finish_their_own_cases_are_not_teams(tmp_path):
     assert len(rediscovered(offices(anyone, anyone, staff, schedules=shifts), tmp_path).resources) == 1
 
 
+def loads(model, replications):
+    """Each resource's utilization. A log is that of the first replication."""
+    resources = as_study(model).changed(replications=replications).run().statistics["resources"]
+    return {name: figures["utilization"] for name, figures in resources.items()}
+
+
 def test_a_case_that_comes_back_may_go_to_another_station(tmp_path):
     true = modeler.load(EXAMPLES / "test-and-repair.pflow").changed(until=40_000, warmup=0)
     model = discover(load_log(write_log(true, tmp_path / "run.csv"))[0]).model
-    theirs, ours = (as_study(each).changed(replications=4).run().statistics["resources"] for each in (true, model))
+    theirs, ours = loads(true, 1), loads(model, 10)
     for name in ("Test 1", "Test 2", "Test 3"):
-        assert ours[name]["utilization"] == pytest.approx(theirs[name]["utilization"], rel=0.1)
+        assert ours[name] == pytest.approx(theirs[name], rel=0.03)
+    assert "discrete" not in model.by_name["Test"].resources[0].resource
+
+
+def desks(choice, slower):
+    """North takes `slower` times as long as South."""
+    duration = f'exponential(10) * if(team = "North", {slower}, 1)'
+    serve = activity("Serve", duration) | {"resources": [choice | {"as": "team"}]}
+    return study([source("exponential(3.7)", 12_000, labels=REGIONS), activity("Receive", 1), serve], resources=TEAMS)
+
+
+@pytest.mark.parametrize("resource", [BY_REGION, 'discrete("North", 1, "South", 1)'])
+def test_a_slower_team_keeps_its_load(tmp_path, resource):
+    true = desks({"resource": resource}, 0.8)
+    model = discover(load_log(write_log(true, tmp_path / "run.csv"))[0]).model
+    theirs, ours = loads(true, 1), loads(model, 10)
+    for name in ("North", "South"):
+        assert ours[name] == pytest.approx(theirs[name], rel=0.03)
+
+
+def test_teams_that_are_as_fast_share_one_duration(tmp_path):
+    serve = rediscovered(desks({"resource": BY_REGION}, 1), tmp_path).by_name["Serve"]
+    assert "if(" not in serve.duration
+    assert serve.resources[0].as_ is None
 
 
 @pytest.mark.parametrize("without", [(), ("label:region",)])

@@ -2,7 +2,8 @@
 
 from modeler.exchange.logs.discovery.building.by_attribute import by_attribute
 from modeler.exchange.logs.discovery.building.context import Context
-from modeler.exchange.logs.discovery.building.distributions import CLOSELY, Drawn
+from modeler.exchange.logs.discovery.building.distributions import CLOSELY
+from modeler.exchange.logs.discovery.building.durations import build_duration
 from modeler.exchange.logs.discovery.building.resources import Resources
 from modeler.exchange.logs.discovery.conditions.divisions import Division, Sample
 from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
@@ -18,7 +19,8 @@ _FEWEST_OWN = 5
 
 def build_activity(context: Context, resources: Resources, number: int) -> Activity:
     staffing, name = context.found.staffing, context.activity_names[number]
-    duration, requests = _duration(context, number), resources.requests(number)
+    duration = build_duration(context, resources, number)
+    requests = resources.requests(number)
     pools = [staffing.pools[pool] for need in staffing.needs.get(number, ()) for pool in need.pools]
     priority, preempt = _urgency(context, pools, number)
     runs_in = starts_in = None
@@ -98,14 +100,3 @@ def _setup(context: Context, number: int) -> Setup | None:
             context.assume("Activity", name, text)
             return Setup(by=key, duration=drawn.expression, on=context.pool_names[index] if needs[1:] else None)
     return None
-
-
-def _duration(context: Context, number: int) -> Drawn:
-    found, name, rows = context.found, context.activity_names[number], context.rows_of[number]
-    rows = rows[found.staffing.is_job[rows]]
-    if number in found.staffing.batches:
-        return context.distributions.time(found.staffing.work[rows], name)
-    counts = [
-        each for at, each in found.attributes.visit_counts.items() if at == number or each in found.attributes.used
-    ]
-    return by_attribute(context, found.staffing.work[rows], Sample(found.log.case[rows], rows), name, counts)

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from math import inf
 
+import numpy as np
+
 from modeler.exchange.logs.discovery.arrays import members_by_key
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import Drawn
@@ -21,15 +23,34 @@ def by_attribute(
     context: Context, seconds: Floats, sample: Sample, name: str, counts: Sequence[VisitCount] = ()
 ) -> Drawn:
     """A time that grows with a quantity, or one for each group of cases, if that explains the times, or else one."""
+    return by_rule(context, rule_for(context, seconds, sample, counts), seconds, sample, name)
+
+
+def rule_for(context: Context, seconds: Floats, sample: Sample, counts: Sequence[VisitCount]) -> Line | Division | None:
+    """What explains the times best, if anything does."""
     attributes = context.found.attributes
     grouped = explain_amount([*attributes.all, *counts], attributes.used, sample, seconds)
     line = find_line(attributes.all, sample, seconds)
     if line and line.share >= (grouped.share if grouped else 0) - _PLAINER:
-        return _by_line(context, line, name)
-    if not grouped:
+        return line
+    return grouped.division if grouped else None
+
+
+def expected_by(rule: Line | Division | None, seconds: Floats, sample: Sample) -> Floats:
+    """The mean time that a rule gives to each of the sample."""
+    if isinstance(rule, Line):
+        return np.asarray((rule.base + rule.slope * sample.values(rule.attribute)) * rule.factors.mean())
+    groups = rule.groups(sample.values) if rule else np.zeros(len(seconds), np.int64)
+    return np.asarray(np.bincount(groups, seconds)[groups] / np.bincount(groups)[groups])
+
+
+def by_rule(context: Context, rule: Line | Division | None, seconds: Floats, sample: Sample, name: str) -> Drawn:
+    if isinstance(rule, Line):
+        return _by_line(context, rule, name)
+    if not rule:
         return context.distributions.time(seconds, name)
-    samples = {group: seconds[at] for group, at in members_by_key(grouped.division.groups(sample.values)).items()}
-    return by_group(context, grouped.division, samples, name)
+    samples = {group: seconds[at] for group, at in members_by_key(rule.groups(sample.values)).items()}
+    return by_group(context, rule, samples, name)
 
 
 def by_group(

@@ -1,5 +1,7 @@
 """Writes pools as resources, and what activities need as requests."""
 
+from functools import cached_property
+
 from msgspec.structs import replace
 
 from modeler.exchange.logs.discovery.building.context import Context
@@ -9,6 +11,7 @@ from modeler.exchange.logs.discovery.building.turnover import Turnover
 from modeler.exchange.logs.discovery.calendars import SLOTS_PER_HOUR
 from modeler.exchange.logs.discovery.resources.pauses import Pauses
 from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
+from modeler.exchange.logs.discovery.resources.pools import Need
 from modeler.exchange.logs.discovery.resources.rosters import Leave
 from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Failure, Resource
@@ -31,20 +34,29 @@ class Resources:
         self._labels = {
             first: context.found.attributes.new_label(f"handler {at or ''}") for at, first in enumerate(firsts)
         }
+        self._doers: dict[tuple[int, tuple[int, ...]], str] = {}
+        """The labels that durations read, by activity and pools."""
+
+    def remember(self, activity: int, need: Need) -> str:
+        """The label that from now on gets the name of the pool that meets this need of an activity."""
+        return self._doers.setdefault((activity, need.pools), self._labels.get(activity) or self._doer_label)
+
+    @cached_property
+    def _doer_label(self) -> str:
+        return self._context.found.attributes.new_label("done by")
 
     def requests(self, activity: int) -> tuple[Request, ...]:
         requests, named = [], self._context.pool_names
         for need in self._staffing.needs.get(activity, ()):
             names = tuple(named[pool] for pool in need.pools if pool in named)
+            label = self._doers.get((activity, need.pools), self._labels.get(activity))
             if len(names) > 1 and not need.assignment:
-                requests.append(Request(any_of=names))
+                requests.append(Request(any_of=names, as_=label))
             elif names:
                 resource = team_of(self._context, activity, need.assignment, names) if need.assignment else names[0]
                 units = min(need.units, int(self._staffing.pools[need.pools[0]].capacity.units.max()))
                 same_as = self._labels.get(self._staffing.same_person.get(activity, -1))
-                requests.append(
-                    Request(resource=resource, units=units, as_=self._labels.get(activity), same_as=same_as)
-                )
+                requests.append(Request(resource=resource, units=units, as_=label, same_as=same_as))
         return tuple(requests)
 
     def _resource(self, staffed: StaffedPool, name: str) -> Resource:

@@ -1,6 +1,8 @@
 """Finds the facts about cases that explain a choice or a time, as a small decision tree."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -16,7 +18,7 @@ EXPLAINED = 0.05
 """The least share of a choice's entropy, or of a time's variance, that a split explains."""
 _BY_USED, _BY_NEW_COUNT = 0.02, 0.12
 """The same for an attribute that is in use already, and for a count of visits that would add a block."""
-_MOST_CASES, _FEWEST_CASES, _DEPTH = 5000, 10, 3
+_MOST_CASES, _FEWEST_CASES, _DEPTH, _MOST_VISITS = 5000, 10, 3, 12
 _TIE, _HARDLY, _SMALL_GROUP = 0.005, 0.03, 0.02
 
 
@@ -107,24 +109,42 @@ class _Tree:
         return next((each for each, score in zip(found, scores, strict=True) if score >= max(scores) - _TIE), None)
 
     def _split(self, fact: Fact, at: Indexes) -> tuple[float, list[Range]] | None:
-        terms, cost, whole, parameters, fewest = self._target
+        terms, cost, whole, parameters, _ = self._target
         values, place, counts = np.unique(self._values[fact][at], return_inverse=True, return_counts=True)
         if len(values) < 2:
             return None
         table = np.array([np.bincount(place, column) for column in terms[at].T], float).T
-        if isinstance(fact, Attribute) and fact.categories:
-            parts = [group[0] for group in Division.by_category(fact).conditions]
-            left, parameters = cost(table).sum(), parameters * (len(values) - 1)
-        else:
-            below, sizes = table.cumsum(axis=0), counts.cumsum()[:-1]
-            costs = cost(below[:-1]) + cost(below[-1] - below[:-1])
-            costs[np.minimum(sizes, len(at) - sizes) < fewest] = np.inf
-            low, high = values[costs.argmin() :][:2]
-            threshold = low if isinstance(fact, VisitCount) else _roundest(low, high)
-            parts = [Range(fact, high=threshold), Range(fact, low=threshold)]
-            left, parameters = costs.min(), parameters + 2
-        gain = float(cost(table.sum(axis=0)) - left - parameters * np.log(len(terms)) / 2)
+        penalty = np.log(len(terms)) / 2
+        left, parts = min(
+            (
+                (left + (parameters * more_groups + others) * penalty, parts)
+                for left, more_groups, others, parts in self._ways_to_split(fact, values, counts, table)
+            ),
+            key=lambda way: way[0],
+        )
+        gain = float(cost(table.sum(axis=0)) - left)
         return (gain / whole, parts) if gain > max(1, self._least_share(fact) * whole) else None
+
+    def _ways_to_split(
+        self, fact: Fact, values: Floats, counts: Indexes, table: Floats
+    ) -> Iterator[tuple[float, int, int, list[Range]]]:
+        """For each: the cost that is left, the groups that it adds, the parameters of its bounds, and its parts."""
+        cost, fewest = self._target.cost, self._target.fewest
+        if isinstance(fact, Attribute) and fact.categories:
+            yield cost(table).sum(), len(values) - 1, 0, [group[0] for group in Division.by_category(fact).conditions]
+            return
+        below, sizes = table.cumsum(axis=0), counts.cumsum()[:-1]
+        costs = cost(below[:-1]) + cost(below[-1] - below[:-1])
+        costs[np.minimum(sizes, counts.sum() - sizes) < fewest] = np.inf
+        low, high = values[costs.argmin() :][:2]
+        yield costs.min(), 1, 2, _ranges(fact, [low if isinstance(fact, VisitCount) else _roundest(low, high)])
+        # A route sheet may send the first and third visits one way and the second another, which no threshold parts.
+        if isinstance(fact, VisitCount) and len(values) <= _MOST_VISITS and counts.min() >= max(fewest, _FEWEST_CASES):
+            yield cost(table).sum(), len(values) - 1, 2, _ranges(fact, values[:-1].tolist())
+
+
+def _ranges(fact: Fact, thresholds: list[float]) -> list[Range]:
+    return [Range(fact, low, high) for low, high in pairwise([-inf, *thresholds, inf])]
 
 
 def _roundest(low: float, high: float) -> float:
