@@ -13,7 +13,7 @@ from modeler.exchange.logs.reading.lifecycle import Transition, transition_named
 from modeler.exchange.logs.reading.names import coded_exactly
 from modeler.exchange.logs.reading.time_columns import duration_column, time_column
 from modeler.tables.dates import are_day_numbers
-from modeler.tables.days import DURATION_WORDS, first_cells, holds_only_dates
+from modeler.tables.days import DAY, DURATION_WORDS, OTHER_DATES, filled_down, first_cells, holds_only_dates
 from modeler.tables.durations import holds_durations
 from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
@@ -61,6 +61,8 @@ _NOT_EVENT_TIMES = re.compile(rf"{DUE.pattern}|\b(plan|expected|birth)")
 _NUMBERING = re.compile(r"(\b(id|no|nr|number|key|ref|reference)\.?|#)$")
 _ARRIVAL = re.compile(r"\b(arriv|offered|received)")
 _ANSWER = re.compile(r"\b(answer|picked up|connected)")
+_TEAM = re.compile(r"\bteam( name)?$")
+_OUTCOME = re.compile(r"\b(outcome|result|disposition)")
 _NO_IDENTIFIER = re.compile(r"|-?\d+[.,]0*[1-9]\d*|\[.*\]")
 _OF_OUR_OWN_LOG = {"resource": "unit", "group": "resource", "transition": "completed"}
 
@@ -123,7 +125,10 @@ class _Guess:
         clocks = [heading for heading in sheet.columns if kinds[heading] == "clock"]
         clocks = [heading for heading in clocks if not DURATION_WORDS.search(heading_key(heading))]
         whole_days = [heading for heading in dates if holds_only_dates(sheet, heading)]
-        if clocks and whole_days == dates:  # The dates then only say on which day each time falls.
+        self.day = None
+        """The heading of the dates, where they only say on which day each time falls."""
+        if clocks and whole_days == dates:
+            self.day = max(dates, key=lambda heading: not OTHER_DATES.search(heading.lower()), default=None)
             dates = clocks if dates else []
         self.others = [heading for heading in sheet.columns if heading not in (*dates, *whole_days)]
         self.dates = [h for h in dates if not _NOT_EVENT_TIMES.search(heading_key(h))] or dates
@@ -143,8 +148,9 @@ class _Guess:
         repeating = [heading for heading in repeating if not holds_durations(self.sheet, heading)]
         names = [heading for heading in repeating if self.sheet.kind(heading) == "text" and self.varies(heading)]
         cases = sorted(filter(self.may_identify, repeating), key=lambda heading: -len(self.distinct[heading]))
-        likely_case = self.found.get("case") or next(iter(cases), None)
-        self.settle("activity", sorted(names, key=lambda heading: not self.varies(heading, likely_case)))
+        likely_case = self.found.get("case") or next(iter(self.unnamed_cases(cases)), None)
+        names.sort(key=lambda heading: (not self.varies(heading, likely_case), bool(_OUTCOME.search(heading.lower()))))
+        self.settle("activity", names)
         self.settle("activity", self.named("activity", self.others))
         if "case" not in self.found:
             self.settle("case", self.unnamed_cases(cases))
@@ -154,6 +160,7 @@ class _Guess:
         self.settle("resource", filter(self.does_one_thing_at_a_time, filter(self.repeats, self.others)))
         if "resource" not in self.found and "group" in self.found:
             self.found["resource"] = self.found.pop("group")
+        self.settle("group", filter(self.names_teams, self.others))
         return self.found
 
     def settle(self, role: str, headings: Iterable[str]) -> None:
@@ -221,6 +228,14 @@ class _Guess:
         """Whether rows share its values, and mostly have different activities where they do, as in a case."""
         return len(self.distinct[heading]) < len(self.sheet) and self.share_once(heading) >= 0.5
 
+    def names_teams(self, heading: str) -> bool:
+        """Whether a column has the team of each resource, and not that of each case."""
+        if not (_TEAM.search(heading_key(heading)) and (resource := self.found.get("resource"))):
+            return False
+        cells = self.sheet.columns
+        pairs = {(name, team) for name, team in zip(cells[resource], cells[heading], strict=True) if name}
+        return 1 < len({team for _, team in pairs}) < len(pairs) == len(self.distinct[resource] - {""})
+
     def settle_times(self) -> None:
         """The times of the case as a whole serve only if there are no others."""
         times = [h for h in self.times if not CASE_PREFIX.match(h)] or self.times
@@ -279,7 +294,10 @@ class _Guess:
         return (times, times + lengths) if start else (times - lengths, times)
 
     def does_one_thing_at_a_time(self, heading: str) -> bool:
-        """Whether the rows of each value hardly overlap in time although others do, as with the work of one person."""
+        """Whether the rows of each value hardly overlap in time although others do, as with the work of one person.
+
+        A value's rows with the same start and end are a batch, and count once.
+        """
         sheet, found = self.sheet, self.found
         if heading in found.values() or len([each for each in ("start", "end", "duration") if found.get(each)]) < 2:
             return False
@@ -289,11 +307,12 @@ class _Guess:
             start, end = self.work_times()
         except TableError:  # Reading the log will report it.
             return False
+        days = DAY * coded_exactly(filled_down(sheet, self.day).columns[self.day]).indexes if self.day else 0
+        start, end = start + days, end + days - np.minimum((end - start) / 4, _ROUNDING)
         values, timed = coded_exactly(sheet.columns[heading]).indexes, np.flatnonzero(end > start)
+        timed = timed[np.unique(np.column_stack((values, start, end))[timed], axis=0, return_index=True)[1]]
         if len(timed) < _FEWEST_TIMED or len(self.distinct[heading]) > len(timed) / 10 or (values < 0).mean() > 0.5:
             return False
-
-        end = end - np.minimum((end - start) / 4, _ROUNDING)
 
         def overlapping(groups: Indexes) -> float:
             rows = timed[np.lexsort((start[timed], groups[timed]))]

@@ -181,3 +181,49 @@ def test_an_unnamed_resource_is_found_although_rounded_durations_overlap(tmp_pat
     )
     (path := tmp_path / "log.csv").write_text("\n".join(["Case,Activity,Owner,Start,Minutes spent", *rows]))
     assert load_log(path)[1].resource == "Owner"
+
+
+def columns_of(folder, heading, rows):
+    (path := folder / "log.csv").write_text("\n".join([heading, *rows]), encoding="utf-8")
+    return load_log(path)[1]
+
+
+def test_an_unnamed_resource_is_found_where_the_date_has_its_own_column(tmp_path):
+    """Three people work side by side, at the same times on each of ten days."""
+    rows = (
+        f"{day}-{turn // 2}-{(desk + turn) % 3},{'AB'[turn % 2]},2025-03-{day:02},{9 + turn}:{day + desk:02},"
+        f"{9 + turn}:{45 + day + desk},P{desk}"
+        for day in range(1, 11)
+        for turn in range(8)
+        for desk in range(3)
+    )
+    assert columns_of(tmp_path, "Case,Activity,Date,Start,End,Provider", rows).resource == "Provider"
+
+
+def test_an_unnamed_resource_may_work_on_batches(tmp_path):
+    zero = datetime(2024, 1, 1)
+    rows = (
+        f"{turn // 2}-{(oven + turn) % 3}-{part},{'AB'[turn % 2]},{zero + timedelta(0, 600 * turn + 30 * oven)},"
+        f"{zero + timedelta(0, 600 * turn + 30 * oven + 500)},Oven {oven}"
+        for turn in range(40)
+        for oven in range(3)
+        for part in range(4)
+    )
+    assert columns_of(tmp_path, "Case,Activity,Start,End,Equipment", rows).resource == "Equipment"
+
+
+@pytest.mark.parametrize("passed_on", [0, 1])
+def test_the_queue_of_a_call_is_its_activity_and_not_its_outcome(tmp_path, passed_on):
+    queues = [("Sales", "Claims")[call % 3 == 0] for call in range(60)]
+    stages = [*enumerate(queues), *((call, "Specialist") for call in range(0, 60 * passed_on, 10))]
+    rows = (
+        f"{call},{'Answered' if row % 7 else 'Abandoned'},{queue},2025-03-03 {9 + row // 60}:{row % 60:02}"
+        for row, (call, queue) in enumerate(stages)
+    )
+    assert columns_of(tmp_path, "Call ID,Outcome,Queue,Call End", rows).activity == "Queue"
+
+
+@pytest.mark.parametrize(("every", "group"), [(4, "agent_team"), (3, None)], ids=["of the agent", "of the case"])
+def test_a_team_is_a_role_only_if_each_resource_has_one(tmp_path, every, group):
+    rows = (f"{n},Help,2025-03-03 09:{n:02},P{n % 4},T{n % every // 2}" for n in range(60))
+    assert columns_of(tmp_path, "Case,Activity,End,agent,agent_team", rows).group == group
