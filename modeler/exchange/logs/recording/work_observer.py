@@ -9,7 +9,7 @@ from modeler.engine.tokens.relations import outermost_carrier
 from modeler.engine.tokens.token import Token
 from modeler.exchange.logs.log import left_before
 from modeler.exchange.logs.recording.batch_cases import BatchCases
-from modeler.model.elements.blocks import Activity
+from modeler.model.elements.blocks import Acquire, Activity
 from modeler.model.model import Model
 
 _ENDINGS = frozenset({"finish", "end", "cancel", "merge"})
@@ -17,15 +17,30 @@ _ENDINGS = frozenset({"finish", "end", "cancel", "merge"})
 
 def logged_activities(model: Model) -> list[str]:
     """The names of the activities and flows that take time or resources, and so appear in an event log."""
-    activities = (block for block in model.blocks if isinstance(block, Activity))
-    names = [activity.name for activity in activities if activity.duration or activity.resources]
+    names = [block.name for block in model.blocks if _is_logged(block)]
     return names + [flow.label for flow in model.flows if flow.resources]
 
 
 def departures(model: Model) -> list[str]:
     """The names in an event log for giving up the wait for an activity, and ending without further work."""
-    left = {flow.from_ for flow in model.flows if flow.outlet == "timeout"}
+    left = {_awaited_at(model, flow.from_) for flow in model.flows if flow.outlet == "timeout"}
     return [left_before(name) for name in logged_activities(model) if name in left]
+
+
+def _awaited_at(model: Model, name: str) -> str:
+    """The work for which a case waits at a block: its own, or for an Acquire block the first that surely follows."""
+    if not isinstance(model.by_name.get(name), Acquire):
+        return name
+    passed, block = set(), name
+    while block not in passed and not _is_logged(model.by_name.get(block)):
+        passed.add(block)
+        onward = [flow.to for flow in model.flows_from.get(block, ()) if flow.outlet == "out"]
+        block = onward[0] if len(onward) == 1 else block
+    return name if block in passed else block
+
+
+def _is_logged(block: object) -> bool:
+    return isinstance(block, Activity) and bool(block.duration or block.resources)
 
 
 class Begun(NamedTuple):
@@ -33,7 +48,7 @@ class Begun(NamedTuple):
 
     activity: str
     enabled: int
-    """When the token arrived at the activity."""
+    """When the token arrived at the activity, less any wait at Acquire blocks for the units that it brings."""
     start: int
     set_up: int
     """When its changeover ended, or else its start."""
@@ -52,10 +67,15 @@ class WorkObserver(RunOutObserver):
         self._arrivals: dict[int, int] = {}
         """By each token's id: when it last moved, other than by giving up a wait."""
         self._timeouts = {
-            flow.id: left_before(self._usual_names.get(flow.from_, flow.from_))
+            flow.id: left_before(_awaited_at(simulation.snapshot.model, self._usual_names.get(flow.from_, flow.from_)))
             for flow in simulation.snapshot.expanded.flows
             if flow.outlet == "timeout"
         }
+        self._acquires = {block.name for block in simulation.snapshot.expanded.blocks if isinstance(block, Acquire)}
+        self._acquiring: set[int] = set()
+        """The ids of the tokens that are at an Acquire block."""
+        self._acquire_waits: dict[int, int] = {}
+        """By the id of each token that has done no work since it acquired units: how long it waited for them."""
         self._departures: dict[int, Begun] = {}
         """By the id of each token that has done no work since it gave up a wait."""
         self._cases = BatchCases()
@@ -71,7 +91,7 @@ class WorkObserver(RunOutObserver):
         if event == "start":
             if (element := self._usual_names.get(element, element)) in self._activities:
                 now = self._view.clock_ticks
-                self._under_way[token.id] = Begun(element, self._arrivals.get(token.id, now), now, now)
+                self._under_way[token.id] = Begun(element, self._take_enabled(token), now, now)
                 self._departures.pop(token.id, None)
                 self.begin(token)
         elif event == "set_up":
@@ -87,6 +107,8 @@ class WorkObserver(RunOutObserver):
                     self.record(token, left, left.start, self._cases.of(token), True)
                 self._cases.forget(token, has_ended=True)
                 self._arrivals.pop(token.id, None)
+                self._acquire_waits.pop(token.id, None)
+                self._acquiring.discard(token.id)
 
     def move(self, token: Token, flow: Flow) -> None:
         """Records the token's work as not completed if it is still under way: a deadline or preemption cut it short."""
@@ -94,10 +116,21 @@ class WorkObserver(RunOutObserver):
             self._end_work(token, False)
         elif (departure := self._timeouts.get(flow.id, "")) in self._activities:
             now = self._view.clock_ticks
-            self._departures[token.id] = Begun(departure, self._arrivals.get(token.id, now), now, now)
+            self._departures[token.id] = Begun(departure, self._take_enabled(token), now, now)
         self._cases.forget(token, has_ended=False)
         if flow.id not in self._timeouts:
+            if token.id in self._acquiring:
+                self._acquire_waits[token.id] = self._view.clock_ticks - self._take_enabled(token)
             self._arrivals[token.id] = self._view.clock_ticks
+        if token.holdings is None:
+            self._acquire_waits.pop(token.id, None)
+        self._acquiring.discard(token.id)
+        if flow.target.name in self._acquires:
+            self._acquiring.add(token.id)
+
+    def _take_enabled(self, token: Token) -> int:
+        """Since when the token has waited for its next work. A wait at an Acquire block counts only once."""
+        return self._arrivals.get(token.id, self._view.clock_ticks) - self._acquire_waits.pop(token.id, 0)
 
     def _end_work(self, token: Token, completed: bool) -> None:
         self.record(token, self._under_way.pop(token.id), self._view.clock_ticks, self._cases.of(token), completed)
