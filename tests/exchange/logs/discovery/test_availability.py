@@ -228,3 +228,16 @@ def test_leave_keeps_its_dates_where_a_post_is_vacant(tmp_path):
 def test_a_unit_that_stands_for_several_people_is_mentioned(tmp_path, late_shift, is_said):
     remarks = discover(office_log(tmp_path, [FULL_TIME, late_shift], 90)).remarks
     assert any("one more unit works all of its 65 hours a week" in remark.text for remark in remarks) == is_said
+
+
+def test_a_desk_stays_open_for_work_that_comes_after_the_last_arrival(tmp_path):
+    """Customers come until five, and the desk tells them of repairs that end until six."""
+    late = {"name": "Late", "weekly": [{"days": WEEKDAYS, "from": "09:00", "to": "18:00"}]}
+    blocks = [source("exponential(15)", 4000, schedule="Office"), activity("Take in", "gamma(6, 0.8)", "Desk")]
+    blocks += [activity("Repair", "gamma(2, 35)", "Fitter"), activity("Tell", "gamma(6, 0.5)", "Desk")]
+    staff = [{"name": "Desk", "schedule": "Late", "at_shift_end": "finish"}]
+    staff += [{"name": "Fitter", "units": 5, "schedule": "Late"}]
+    model = rediscovered(study(blocks, resources=staff, schedules=[OFFICE, late]), tmp_path)
+    _, opens, closes = hours_of(model, model.by_name["Desk"])[0]
+    assert opens == "09:00"
+    assert "18:00" <= closes <= "18:05"

@@ -135,3 +135,31 @@ def test_an_outside_result_that_seldom_comes_first_is_still_awaited_beside_the_w
     model = discover(log_of(tmp_path, re.sub(r"\.\d{3}", "", lines), "seconds.csv")).model
     (split,) = (block for block in model.blocks if isinstance(block, Split))
     assert {flow.to for flow in model.flows_from[split.name]} == {"Check", "Valued"}
+
+
+def test_each_kind_of_order_has_its_own_time_for_a_line(tmp_path):
+    labels = {"zone": 'discrete("Shelf", 3, "Bulky", 1)', "lines": "1 + floor(exponential(3.5))"}
+    pick = activity("Pick", '(3 + 2 * lines) * if(zone = "Bulky", 2, 1) * uniform(0.7, 1.3)')
+    model = rediscovered(true := study([source(100, 4000, labels=labels), pick]), tmp_path)
+    assert model.by_name["Pick"].duration.count("lines * ") == 2
+    assert minutes_by("zone", model) == pytest.approx(minutes_by("zone", true), rel=0.04)
+
+
+@pytest.mark.parametrize("first", [1, 10_001])
+def test_a_whole_number_that_decides_a_route_stays_whole(tmp_path, first):
+    blocks = [source(100, 4000, labels={"items": f"{first} + min(floor(exponential(3)), 10)"}), activity("Open", 1)]
+    flows = [("In", "Open"), ("Open", "Count", {"when": f"items > {first + 1}"}), ("Open", "Out"), ("Count", "Out")]
+    true = study([*blocks, activity("Count", 60)], flows)
+    assert cycle_figures(rediscovered(true, tmp_path), "mean") == pytest.approx(cycle_figures(true, "mean"), rel=0.04)
+
+
+def test_a_fixed_route_with_returns_is_found_although_a_backlog_cuts_many_cases_off(tmp_path):
+    blocks = [source("exponential(10)", 3000, labels={"coats": 0}), activity("Cut", 1), activity("Paint", 1)]
+    blocks += [
+        activity("Bake", "gamma(4, 2)", "Oven"),
+        {"kind": "assign", "name": "Add", "set": {"coats": "coats + 1"}},
+    ]
+    flows = [*pairwise(["In", "Cut", "Paint", "Bake", "Add"]), ("Add", "Paint", {"when": "coats < 2"})]
+    flows += [("Add", "Pack"), ("Pack", "Out")]
+    true = study([*blocks, activity("Pack", 1)], flows, resources=[{"name": "Oven"}], run={"until": 20_000})
+    assert not any(flow.chance for flow in rediscovered(true, tmp_path).flows)

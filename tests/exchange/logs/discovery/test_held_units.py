@@ -1,5 +1,6 @@
 """Units that a case keeps over several steps or comes back to, and people who do several things at once."""
 
+import csv
 import random
 from dataclasses import replace
 from itertools import pairwise
@@ -8,18 +9,22 @@ import numpy as np
 import pytest
 
 from modeler.exchange.logs.discovery import discover
+from modeler.exchange.logs.events import load_log
 from modeler.model.elements.blocks import Acquire, Release
+from tests.benchmarks.what_ifs import write_log
 from tests.exchange.logs.discovery.known_models import (
     OFFICE,
     activity,
     as_study,
     cycle_minutes,
+    gain_minutes,
     hours_of,
     mean_minutes,
     plain_log,
     rediscovered,
     source,
     study,
+    with_units,
 )
 
 GIVE_BACK = {"kind": "release", "name": "Give back"}
@@ -124,3 +129,38 @@ def test_a_step_for_which_the_unit_is_kept_has_no_queue_to_give_up_on(tmp_path):
     found = (as_study(each).run().statistics["blocks"] for each in (true, rediscovered(true, tmp_path)))
     theirs, ours = (blocks["Advise"]["input"] / blocks["Verify"]["input"] for blocks in found)
     assert ours == pytest.approx(theirs, rel=0.05)
+
+
+def test_the_queue_at_an_acquire_block_is_no_delay_in_our_own_log(tmp_path):
+    steps = [activity("Load", "gamma(4, 1)", "Operator"), activity("Cut", "gamma(9, 4)"), GIVE_BACK]
+    blocks = [source("exponential(29)", 5000), activity("Order", "gamma(4, 2)", "Operator"), get("Lathe"), *steps]
+    true = study(blocks, resources=[{"name": "Lathe", "units": 2}, {"name": "Operator"}])
+    model = discover(load_log(write_log(true, tmp_path / "run.csv"))[0]).model
+    assert not any(flow.duration for flow in model.flows)
+    assert model.by_name["Order"].priority is None
+    assert gain_minutes(model, "Lathe") == pytest.approx(gain_minutes(true, "Lathe"), rel=0.25)
+
+
+@pytest.mark.parametrize(("is_kept", "minutes"), [(True, [0, 9]), (False, [0, 0])])
+def test_work_is_ready_before_the_wait_for_a_unit_only_if_it_has_that_unit(tmp_path, is_kept, minutes):
+    """The second case comes at 1, and has to wait for the bed, in which each rests before its treatment."""
+    steps = [activity("Treat", 5), GIVE_BACK][:: 1 if is_kept else -1]
+    blocks = [source(1, 2, first=0), get("Bed"), *steps]
+    flows = [("In", "Get"), ("Get", steps[0]["name"], {"duration": 5}), *pairwise([*(s["name"] for s in steps), "Out"])]
+    true = study(blocks, flows, resources=[{"name": "Bed"}])
+    with write_log(true, tmp_path / "run.csv").open(encoding="utf-8") as file:
+        times = [[row[f"{each}_timestamp"] for each in ("enabled", "start")] for row in csv.DictReader(file)]
+    assert [np.diff(np.array(each, "datetime64[m]")).astype(int).item() for each in times] == minutes
+
+
+def test_those_who_give_up_at_an_acquire_block_are_in_our_own_log(tmp_path):
+    steps = [activity("Wash", "gamma(4, 1)"), activity("Cut", "gamma(4, 4)"), GIVE_BACK]
+    blocks = [source("exponential(11)", 5000), get("Chair") | {"max_wait": "gamma(4, 5)"}, *steps]
+    flows = [*pairwise(["In", "Get", "Wash", "Cut", "Give back", "Out"]), ("Get", "Out", {"outlet": "timeout"})]
+    true = study(blocks, flows, resources=[{"name": "Chair", "units": 2}])
+    log = load_log(write_log(true, tmp_path / "run.csv"))[0]
+    assert "Left before Wash" in log.activity_names
+    for units in (2, 3):
+        runs = (with_units(as_study(each), "Chair", units).run() for each in (true, discover(log).model))
+        theirs, ours = (run.statistics["blocks"]["Cut"]["input"] / run.statistics["cases"]["created"] for run in runs)
+        assert ours == pytest.approx(theirs, abs=0.02)

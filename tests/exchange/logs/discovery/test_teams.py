@@ -145,3 +145,12 @@ def test_each_team_loses_those_who_give_up_on_its_own_queue(tmp_path):
     more = [with_units(each, "North", 3) for each in (true, as_study(rediscovered(true, tmp_path)))]
     theirs, ours = (each.changed(replications=4).run().statistics["blocks"]["Leave"]["input"] for each in more)
     assert ours == pytest.approx(theirs, rel=0.15)
+
+
+def test_a_team_that_helps_out_takes_the_time_of_the_case(tmp_path):
+    helped = f'if(waiting("North") >= 3 AND available("South") > 0, "South", {BY_REGION})'
+    serve = activity("Serve", 'exponential(if(region = "Plain", 7.7, 10))', helped)
+    true = study([source("exponential(3.7)", 12_000, labels=REGIONS), activity("Receive", 1), serve], resources=TEAMS)
+    duration = rediscovered(true, tmp_path).by_name["Serve"].duration
+    assert "region" in duration
+    assert "done_by" not in duration

@@ -1,68 +1,99 @@
 """Writes times that may depend on the attributes of a case, or on what it has done before."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import members_by_key
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import Drawn
-from modeler.exchange.logs.discovery.conditions.attributes import VisitCount
+from modeler.exchange.logs.discovery.conditions.attributes import Attribute, VisitCount
 from modeler.exchange.logs.discovery.conditions.decision_trees import explain_amount
 from modeler.exchange.logs.discovery.conditions.divisions import Division, Sample
 from modeler.exchange.logs.discovery.conditions.proportions import Line, find_line
-from modeler.exchange.logs.log import Floats
+from modeler.exchange.logs.log import Floats, Indexes
 from modeler.expressions.parser import format_name
 
 _PLAINER = 0.03
-"""A line is taken rather than groups, unless those explain this much more of the variance."""
+"""A rule is taken rather than one with more parts, unless that explains this much more of the variance."""
+
+
+class Rule(NamedTuple):
+    """What a sample of times depends on."""
+
+    division: Division | None
+    """None if all are one group, with the number 0."""
+    groups: dict[int, Indexes]
+    """The places in the sample of each group's times."""
+    lines: dict[int, Line]
+    """For the groups whose times grow with a quantity."""
+
+    def errors(self, seconds: Floats, sample: Sample) -> Floats:
+        """By how much each time is above the mean that the rule gives it."""
+        errors = seconds.copy()
+        for group, at in self.groups.items():
+            line = self.lines.get(group)
+            errors[at] -= line.expected(sample.only(at)) if line else seconds[at].mean()
+        return errors
 
 
 def by_attribute(
     context: Context, seconds: Floats, sample: Sample, name: str, counts: Sequence[VisitCount] = ()
 ) -> Drawn:
     """A time that grows with a quantity, or one for each group of cases, if that explains the times, or else one."""
-    return by_rule(context, rule_for(context, seconds, sample, counts), seconds, sample, name)
+    return by_rule(context, rule_for(context, seconds, sample, counts), seconds, name)
 
 
-def rule_for(context: Context, seconds: Floats, sample: Sample, counts: Sequence[VisitCount]) -> Line | Division | None:
-    """What explains the times best, if anything does."""
-    attributes = context.found.attributes
+def rule_for(context: Context, seconds: Floats, sample: Sample, counts: Sequence[VisitCount]) -> Rule:
+    """The plainest rule that explains the times about as well as any."""
+    attributes, whole = context.found.attributes, {0: np.arange(len(seconds))}
     grouped = explain_amount([*attributes.all, *counts], attributes.used, sample, seconds)
-    line = find_line(attributes.all, sample, seconds)
-    if line and line.share >= (grouped.share if grouped else 0) - _PLAINER:
-        return line
-    return grouped.division if grouped else None
+    rules = [Rule(None, whole, {0: line})] if (line := find_line(attributes.all, sample, seconds)) else []
+    if grouped:
+        rules += _lines_by_category(grouped.division, seconds, sample)
+        rules.append(Rule(grouped.division, members_by_key(grouped.division.groups(sample.values)), {}))
+    left = [rule.errors(seconds, sample).var() for rule in rules]
+    good = (rule for rule, its in zip(rules, left, strict=True) if its <= min(left) + _PLAINER * seconds.var())
+    return next(good, Rule(None, whole, {}))
 
 
-def expected_by(rule: Line | Division | None, seconds: Floats, sample: Sample) -> Floats:
-    """The mean time that a rule gives to each of the sample."""
-    if isinstance(rule, Line):
-        return np.asarray((rule.base + rule.slope * sample.values(rule.attribute)) * rule.factors.mean())
-    groups = rule.groups(sample.values) if rule else np.zeros(len(seconds), np.int64)
-    return np.asarray(np.bincount(groups, seconds)[groups] / np.bincount(groups)[groups])
+def _lines_by_category(tree: Division, seconds: Floats, sample: Sample) -> Iterator[Rule]:
+    """Where a tree reads both categories and quantities: a line for each category."""
+    attributes = [fact for fact in tree.facts if isinstance(fact, Attribute)]
+    for division in (Division.by_category(each) for each in attributes if each.categories):
+        groups = members_by_key(division.groups(sample.values))
+        lines = {group: find_line(attributes, sample.only(at), seconds[at]) for group, at in groups.items()}
+        if found := {group: line for group, line in lines.items() if line}:
+            yield Rule(division, groups, found)
 
 
-def by_rule(context: Context, rule: Line | Division | None, seconds: Floats, sample: Sample, name: str) -> Drawn:
-    if isinstance(rule, Line):
-        return _by_line(context, rule, name)
-    if not rule:
-        return context.distributions.time(seconds, name)
-    samples = {group: seconds[at] for group, at in members_by_key(rule.groups(sample.values)).items()}
-    return by_group(context, rule, samples, name)
+def by_rule(context: Context, rule: Rule, seconds: Floats, name: str) -> Drawn:
+    if rule.division:
+        samples = {group: seconds[at] for group, at in rule.groups.items()}
+        return by_group(context, rule.division, samples, name, lines=rule.lines)
+    return _by_line(context, rule.lines[0], name) if rule.lines else context.distributions.time(seconds, name)
 
 
 def by_group(
-    context: Context, division: Division, samples: dict[int, Floats], name: str, most_gap: float = inf
+    context: Context,
+    division: Division,
+    samples: dict[int, Floats],
+    name: str,
+    most_gap: float = inf,
+    lines: dict[int, Line] | None = None,
 ) -> Drawn:
     """The largest group's time also stands for groups without a sample. `most_gap` is as for `Distributions.time`."""
     context.found.attributes.use(*division.facts)
-    choices = {}
+    choices, lines = {}, lines or {}
     for group, seconds in sorted(samples.items(), key=lambda item: len(item[1])):
-        choices[group] = context.distributions.time(seconds, division.title(name, group), most_gap).expression
+        title, line = division.title(name, group), lines.get(group)
+        drawn = _by_line(context, line, title) if line else context.distributions.time(seconds, title, most_gap)
+        choices[group] = drawn.expression
+    headings = dict.fromkeys([division.heading, *(line.attribute.heading for line in lines.values())])
     count = sum(map(len, samples.values()))
-    return Drawn(division.choice(choices), f"From {count:,} values in the log, by {division.heading}.")
+    return Drawn(division.choice(choices), f"From {count:,} values in the log, by {' and '.join(headings)}.")
 
 
 def _by_line(context: Context, line: Line, name: str) -> Drawn:

@@ -18,7 +18,7 @@ from modeler.model.model import SECONDS_PER, Table, TimeUnit
 CLOSELY = 0.05
 """Delays tend to mix very short and very long times, so a fit must follow them to this share of their mean."""
 _FEWEST_TO_FIT, _MOST_FITTED, _MOST_FITS = 12, 1000, 60
-_TABLE_ROWS, _MOST_LISTED = 200, 12
+_TABLE_ROWS, _MOST_LISTED, _COMMON = 200, 12, 0.03
 _UNITS = (("h", 3600, 3 * 3600), ("min", 60, 60), ("s", 1, 0))
 """Each unit's name, its seconds, and the least mean time that is written in it."""
 
@@ -63,9 +63,18 @@ class Distributions:
         distinct, counts = np.unique_counts(values)
         if counts.max() >= 0.98 * counts.sum():
             return int(distinct[counts.argmax()])
-        if len(distinct) <= _MOST_LISTED:
-            return _discrete(values)
-        return f"round({self._tabulated(values.astype(float), title).expression})"
+        return self._same_values(values.astype(float), title)
+
+    def quantity(self, values: Floats, title: str) -> str:
+        """An expression for an attribute. One with common values keeps them, since a condition may part two of them."""
+        has_steps = np.unique_counts(values).counts.max() >= max(_COMMON * len(values), _FEWEST_TO_FIT)
+        return self._same_values(values, title) if has_steps else self.number(values, title).expression
+
+    def _same_values(self, values: Floats, title: str) -> str:
+        if len(np.unique(values)) <= _MOST_LISTED:
+            return _discrete(values, 12)
+        expression = self._tabulated(values, title).expression
+        return expression if (values % 1).any() else f"round({expression})"
 
     def tables(self) -> tuple[Table, ...]:
         if not self._columns:
@@ -105,8 +114,8 @@ class Distributions:
         return Drawn(expression, f"Drawn from {len(values):,} values in the log.")
 
 
-def _discrete(values: Floats | Indexes) -> str:
-    pairs = (f"{format_number(value, 4)}, {count}" for value, count in zip(*np.unique_counts(values), strict=True))
+def _discrete(values: Floats, digits: int = 4) -> str:
+    pairs = (f"{format_number(value, digits)}, {count}" for value, count in zip(*np.unique_counts(values), strict=True))
     return f"discrete({', '.join(pairs)})"
 
 

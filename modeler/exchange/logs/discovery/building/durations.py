@@ -3,7 +3,7 @@
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import members_by_key
-from modeler.exchange.logs.discovery.building.by_attribute import by_attribute, by_rule, expected_by, rule_for
+from modeler.exchange.logs.discovery.building.by_attribute import by_attribute, by_rule, rule_for
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import Drawn
 from modeler.exchange.logs.discovery.building.resources import Resources
@@ -30,7 +30,7 @@ def build_duration(context: Context, resources: Resources, number: int) -> Drawn
     rule = rule_for(context, seconds, sample, counts)
     for need in found.staffing.needs.get(number, ()):
         work = _work_by_pool(context, need, rows)
-        if len(work) > 1 and _misses_a_pool(seconds, expected_by(rule, seconds, sample), list(work.values())):
+        if len(work) > 1 and _misses_a_pool(seconds, rule.errors(seconds, sample), list(work.values())):
             times = [
                 by_attribute(context, seconds[at], sample.only(at), f"{name}, {pool}", counts).expression
                 for pool, at in work.items()
@@ -38,7 +38,7 @@ def build_duration(context: Context, resources: Resources, number: int) -> Drawn
             doer = Attribute("", resources.remember(number, need), np.zeros(0), tuple(map(format_text, work)))
             source = f"From {len(rows):,} values in the log, by the pool that does the work."
             return Drawn(Division.by_category(doer).choice(dict(enumerate(times))), source)
-    return by_rule(context, rule, seconds, sample, name)
+    return by_rule(context, rule, seconds, name)
 
 
 def _work_by_pool(context: Context, need: Need, rows: Indexes) -> dict[str, Indexes]:
@@ -54,9 +54,8 @@ def _work_by_pool(context: Context, need: Need, rows: Indexes) -> dict[str, Inde
     return {names[place]: at for place, at in members_by_key(places).items()}
 
 
-def _misses_a_pool(seconds: Floats, expected: Floats, parts: list[Indexes]) -> bool:
-    """Whether the expected times would give one of the pools another load than it had."""
-    errors = seconds - expected
+def _misses_a_pool(seconds: Floats, errors: Floats, parts: list[Indexes]) -> bool:
+    """Whether a rule with these errors would give one of the pools another load than it had."""
     chance = (_STANDARD_ERRORS * max(errors[at].std(), errors.std()) / np.sqrt(len(at)) for at in parts)
     return any(
         abs(errors[at].mean()) > max(most, _LEAST_ERROR * seconds[at].mean())

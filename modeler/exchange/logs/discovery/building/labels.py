@@ -54,7 +54,7 @@ def draw_of(context: Context, attribute: Attribute, known: Sequence[Fact], cases
 
 def _distribution(context: Context, attribute: Attribute, values: Floats, title: str) -> str:
     if not attribute.categories:
-        return context.distributions.number(values, title).expression
+        return context.distributions.quantity(values, title)
     return draw_category(attribute.categories, values.astype(np.int64))
 
 

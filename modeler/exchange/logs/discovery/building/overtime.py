@@ -3,14 +3,11 @@
 import networkx as nx
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import share
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
-from modeler.exchange.logs.discovery.resources.shifts import NIGHT
+from modeler.exchange.logs.discovery.resources.shifts import empties_daily
 from modeler.exchange.logs.discovery.routing.graph import Node
 from modeler.expressions.parser import format_text
-
-_FEW = 0.02
 
 
 def stay_while(context: Context, staffed: StaffedPool) -> str | None:
@@ -18,7 +15,7 @@ def stay_while(context: Context, staffed: StaffedPool) -> str | None:
     log, staffing = context.found.log, context.found.staffing
     if staffed.hours.at_shift_end != "stay":
         return None
-    if share(staffed.hours.calendar.closed_between(log.case_starts, log.case_ends) >= NIGHT) <= _FEW:
+    if empties_daily(log, staffed.hours.calendar):
         return "cases_under_way() > 0"
     graph: nx.DiGraph[Node] = nx.DiGraph(list(context.found.routes.steps))
     own = {Node("activity", each) for each in np.unique(log.activity[staffed.rows]).tolist()} & set(graph)

@@ -18,6 +18,8 @@ EXPLAINED = 0.05
 """The least share of a choice's entropy, or of a time's variance, that a split explains."""
 _BY_USED, _BY_NEW_COUNT = 0.02, 0.12
 """The same for an attribute that is in use already, and for a count of visits that would add a block."""
+_NOTICEABLE, _BY_USED_AT_LEAST = 0.05, 0.005
+"""Times that vary much need less by an attribute in use, if its groups' means are off by this share of the mean."""
 _MOST_CASES, _FEWEST_CASES, _DEPTH, _MOST_VISITS = 5000, 10, 3, 12
 _TIE, _HARDLY, _SMALL_GROUP = 0.005, 0.03, 0.02
 
@@ -44,7 +46,8 @@ def explain_amount(facts: Sequence[Fact], used: Sequence[Fact], sample: Sample, 
         return None
     scores = (amounts[taken] - amounts[taken].mean()) / deviation
     fewest = max(2 * _FEWEST_CASES, int(_SMALL_GROUP * len(taken)))
-    target = _Target(np.column_stack((np.ones(len(taken)), scores)), _squares, len(taken) / 2, 1, fewest)
+    by_used = float(np.clip((_NOTICEABLE * amounts[taken].mean() / deviation) ** 2, _BY_USED_AT_LEAST, _BY_USED))
+    target = _Target(np.column_stack((np.ones(len(taken)), scores)), _squares, len(taken) / 2, 1, fewest, by_used)
     return _Tree(facts, used, sample.only(taken), target).explanation()
 
 
@@ -71,6 +74,8 @@ class _Target(NamedTuple):
     """Of each group."""
     fewest: int
     """The cases on each side of a threshold."""
+    by_used: float = _BY_USED
+    """The least share that an attribute in use must explain."""
 
 
 class _Tree:
@@ -100,7 +105,7 @@ class _Tree:
     def _least_share(self, fact: Fact) -> float:
         if isinstance(fact, VisitCount):
             return EXPLAINED if fact in self._used else _BY_NEW_COUNT
-        return _BY_USED if fact in self._used else EXPLAINED
+        return self._target.by_used if fact in self._used else EXPLAINED
 
     def _best_split(self, at: Indexes) -> tuple[float, list[Range]] | None:
         """The share that it explains, and its parts. Of about equal ones the first is taken."""
@@ -109,7 +114,7 @@ class _Tree:
         return next((each for each, score in zip(found, scores, strict=True) if score >= max(scores) - _TIE), None)
 
     def _split(self, fact: Fact, at: Indexes) -> tuple[float, list[Range]] | None:
-        terms, cost, whole, parameters, _ = self._target
+        terms, cost, whole, parameters, *_ = self._target
         values, place, counts = np.unique(self._values[fact][at], return_inverse=True, return_counts=True)
         if len(values) < 2:
             return None

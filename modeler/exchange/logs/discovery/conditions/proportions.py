@@ -25,6 +25,10 @@ class Line(NamedTuple):
     share: float
     """Of the variance, which the line explains beyond chance."""
 
+    def expected(self, sample: Sample) -> Floats:
+        """The mean time of each case."""
+        return np.asarray((self.base + self.slope * sample.values(self.attribute)) * self.factors.mean())
+
 
 def find_line(attributes: Sequence[Attribute], sample: Sample, seconds: Floats) -> Line | None:
     quantities = [each for each in attributes if not each.categories and each.values.min() >= 0]

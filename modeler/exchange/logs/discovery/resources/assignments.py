@@ -27,6 +27,7 @@ def with_assignments(
         numbers: _assignments(log, ready, [pools[each] for each in numbers], activities, attributes)
         for numbers, activities in activities_of.items()
     }
+    attributes.use(*(each.attribute for its in found.values() for each in its.values() if each.attribute))
     return {
         activity: [need._replace(assignment=found.get(need.pools, {}).get(activity)) for need in its]
         for activity, its in needs.items()
@@ -93,6 +94,7 @@ class _Work:
             return None
         values = np.random.default_rng(0).choice(self.team, self._cases).astype(float)
         values[self._case] = first
-        made = Attribute("the team", attributes.new_label("team"), values, tuple(map(format_text, self._names)))
+        label = attributes.new_label("team")
+        made = Attribute(f'its label "{label}"', label, values, tuple(map(format_text, self._names)))
         attributes.all.append(made)
         return made

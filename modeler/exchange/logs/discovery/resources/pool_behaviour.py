@@ -98,7 +98,8 @@ def find_behaviour(
     work = np.minimum.reduce([working_seconds(hours, start, end), logged.active[rows], end - start - left])
     is_suspended = (log.suspended[rows] > 0) | (left > 0)
     end = kept.until[logged.is_job[pool.rows]]
-    in_queue_since = np.clip(_others_free(pool, logged, rows), since, start)
+    own_free, others_free = _last_freed(pool, logged, rows)
+    in_queue_since = np.where(others_free > own_free, np.clip(others_free, since, start), since)
     in_queue_since = np.where(np.isin(activity, list(kept.after)), start, in_queue_since)
     whole = Jobs.by_clock(in_queue_since, start, end, person, case, calendar)
     jobs = whole.ended_at(np.where(is_suspended, start + work, end))
@@ -123,7 +124,7 @@ def find_behaviour(
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention
     queued = np.flatnonzero(~np.isin(activity, list(kept.after)))
-    waiting = Waiting(since, jobs.clock_start, activity, case, changeovers, queued)
+    waiting = Waiting(since, jobs.clock_start, activity, case, changeovers, queued, others_free)
     is_delayed = capacity.full_since > jobs.enabled + tolerance
     order = _order(waiting, is_delayed, logged.edge[rows], attributes) if capacity.is_limit else None
     bounds = None
@@ -164,8 +165,8 @@ def _order(waiting: Waiting, is_delayed: Flags, edge: Indexes, attributes: Attri
     return other if other and other.rule != "lifo" and not (order and other.priorities) else order
 
 
-def _others_free(pool: Pool, logged: LoggedWork, rows: Indexes) -> Floats:
-    """For some of a pool's work: when members of other pools who took part became free, if after its own, or -inf."""
+def _last_freed(pool: Pool, logged: LoggedWork, rows: Indexes) -> tuple[Floats, Floats]:
+    """For some of a pool's work: when its own member became free, and those of other pools who took part, or -inf."""
     log = logged.log
     own, others = np.full((2, len(log)), -np.inf)
     is_own = np.zeros(len(log), bool)
@@ -174,4 +175,4 @@ def _others_free(pool: Pool, logged: LoggedWork, rows: Indexes) -> Floats:
     for each in sharing if len(sharing) > 1 else ():
         work = each.rows[order := np.lexsort((log.start[each.rows], each.person))]
         np.maximum.at(own if each is pool else others, work, highest_before(each.person[order], log.end[work]))
-    return np.where(others[rows] > own[rows], others[rows], -np.inf)
+    return own[rows], others[rows]

@@ -44,6 +44,8 @@ class Waiting(NamedTuple):
     changeovers: Changeovers | None
     queued: Indexes
     """The places of all but the work that followed other work without queueing again."""
+    others_free: Floats
+    """When the members of other pools who took part became free, or -inf."""
 
 
 def find_order(work: Waiting, attributes: Attributes) -> Order | None:
@@ -53,6 +55,9 @@ def find_order(work: Waiting, attributes: Attributes) -> Order | None:
     places = order[places[places[:, -1] < len(order)]]
     first, second = places[:, 0].repeat(len(_RIVALS)), places[:, 1:].ravel()
     competed = (work.enabled[second] < work.start[first]) & (work.start[first] < work.start[second])
+    # Work that still waits for a machine is not passed by what its operator takes up meanwhile.
+    was_held_up = (work.enabled[second] < work.enabled[first]) & (work.enabled[first] <= work.others_free[second])
+    competed &= ~(was_held_up & np.isinf(work.others_free[first]))
     first, second = first[competed], second[competed]
     passed = work.enabled[first] > work.enabled[second]
     if len(np.unique(first[passed])) < _FEWEST_PASSES or share(passed) < _OUT_OF_TURN:

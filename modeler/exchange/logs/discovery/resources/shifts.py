@@ -20,7 +20,7 @@ from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
 NIGHT = 4 * HOUR
 """The shortest closed time that is more than a break."""
-_HARDLY_ANY = 0.003
+_HARDLY_ANY, _FEW = 0.003, 0.02
 
 
 class Hours(NamedTuple):
@@ -70,8 +70,16 @@ def find_hours(log: Log, rows: Indexes, enabled: Floats, start: Floats, common: 
     started_late = ~calendar.contains(start) & (start > enabled)
     if 10 * left_overnight.sum() <= max(started_late.sum(), 0.01 * len(start)):
         calendar = _without_lulls(calendar, enabled, start)
-        return Hours(_without_overtime(calendar, start, find_calendar(log.arrivals)), "stay")
+        shorter = _without_overtime(calendar, start, find_calendar(log.arrivals))
+        # Where cases stay overnight, nothing says for how long to stay on for work that has yet to come.
+        comes_late = share(calendar.contains(enabled) & ~shorter.contains(enabled)) > _HARDLY_ANY
+        return Hours(calendar if comes_late and not empties_daily(log, shorter) else shorter, "stay")
     return Hours(calendar, "suspend" if _pauses(calendar, start, end) else "finish")
+
+
+def empties_daily(log: Log, calendar: Calendar) -> bool:
+    """Whether hardly any case is under way through a night of the calendar."""
+    return share(calendar.closed_between(log.case_starts, log.case_ends) >= NIGHT) <= _FEW
 
 
 def _without_lulls(calendar: Calendar, enabled: Floats, start: Floats) -> Calendar:

@@ -81,7 +81,7 @@ def _teams(log: Log, ready: Floats, pool: Pool, columns: list[_Kinds], stems: Co
             activity = log.activity_names[np.bincount(log.activity[pool.rows]).argmax()]
             return [
                 Pool(
-                    name_of_pool(its, _purpose(activity, kinds.names, kind[at]), stems),
+                    name_of_pool(its, _purpose(activity, kinds.names, kind, at), stems),
                     its,
                     pool.rows[at],
                     pool.person[at],
@@ -139,8 +139,13 @@ def has_separate_queues(ready: Floats, start: Floats, team: Indexes) -> bool | N
     return True if across.sum() >= FEWEST <= len(within) and share(across) > _OFTEN * share(within) else None
 
 
-def _purpose(activity: str, names: list[str], kinds: Indexes) -> str:
-    """What a team is named after if its members' names have nothing in common: its usual kinds of case, and work."""
-    counts = np.bincount(kinds)
-    usual = sorted(filter(None, (names[each] for each in np.flatnonzero(counts > (1 - _OWN) * len(kinds)) if names)))
+def _purpose(activity: str, names: list[str], kinds: Indexes, own: Indexes) -> str:
+    """What a team is named after if its members' names have nothing in common: its usual kinds of case, and work.
+
+    `own` has the places of its work among the `kinds` of all teams' work.
+    """
+    totals = np.bincount(kinds)
+    counts = np.bincount(kinds[own], minlength=len(totals))
+    is_usual = (counts > (1 - _OWN) * len(own)) & (2 * counts > totals)
+    usual = sorted(filter(None, (names[each] for each in np.flatnonzero(is_usual) if names)))
     return " ".join(filter(None, ("/".join(usual) if len(usual) <= _MOST_NAMED else "", activity)))

@@ -1,5 +1,7 @@
 """Finds how cases choose between the edges that leave each node: by chance, by attributes, or by earlier steps."""
 
+from collections import Counter
+
 import networkx as nx
 import numpy as np
 
@@ -8,6 +10,7 @@ from modeler.exchange.logs.discovery.conditions.decision_trees import explain_ch
 from modeler.exchange.logs.discovery.conditions.divisions import Sample
 from modeler.exchange.logs.discovery.routing.graph import END, START, Node, Routes
 from modeler.exchange.logs.discovery.routing.route_chain import Decision, RouteChain
+from modeler.exchange.logs.log import Floats
 
 _STRAY = 0.005
 """A smaller share of a group's cases is taken for none."""
@@ -74,16 +77,31 @@ def _without_traps(decisions: dict[Node, Decision], in_loops: set[Node], routes:
 def _with_earlier_steps(
     plain: dict[Node, Decision], recalling: dict[Node, Decision], routes: Routes
 ) -> dict[Node, Decision]:
-    """Takes as many of the decisions that depend on earlier steps as keep each node's visits, the clearest first."""
+    """Takes as many of the decisions that depend on earlier steps as keep each node's visits, the clearest first.
+
+    Those are the visits by chance alone, or those of the whole cases, which differ where the log cuts many off.
+    """
     nodes = sorted(recalling, key=lambda node: -recalling[node].evidence)
     while len({count for node in nodes for count in recalling[node].counts}) > _MOST_COUNTS:
         nodes.pop()
     if not nodes or (usual := RouteChain(plain, routes).visits()) is None:
         return plain
+    logged = np.array([usual, _visits_of_whole_cases(list(plain), routes)])
     while nodes:
         decisions = plain | {node: recalling[node] for node in nodes}
         visits = RouteChain(decisions, routes).visits()
-        if visits is not None and np.abs(visits - usual).sum() <= _MOST_MOVED * usual.sum():
+        if visits is not None and np.abs(visits - logged).sum(axis=1).min() <= _MOST_MOVED * usual.sum():
             return decisions
         nodes.pop()
     return plain
+
+
+def _visits_of_whole_cases(nodes: list[Node], routes: Routes) -> Floats:
+    """How often a case leaves each node on average, if the log has its beginning and its end."""
+    is_whole = np.zeros(len(routes.began_before), bool)
+    for steps in (steps for (_, target), steps in routes.steps.items() if target == END):
+        is_whole[steps.cases] = ~routes.began_before[steps.cases]
+    left: Counter[Node] = Counter()
+    for (source, _), steps in routes.steps.items():
+        left[source] += int(is_whole[steps.cases].sum())
+    return np.array([left[node] / max(is_whole.sum(), 1) for node in nodes], float)
