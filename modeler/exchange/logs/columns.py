@@ -62,6 +62,8 @@ _NUMBERING = re.compile(r"(\b(id|no|nr|number|key|ref|reference)\.?|#)$")
 _ARRIVAL = re.compile(r"\b(arriv|offered|received)")
 _ANSWER = re.compile(r"\b(answer|picked up|connected)")
 _TEAM = re.compile(r"\bteam( name)?$")
+_SEVERAL = re.compile(r"\b(team|group|role|pool|department|dept|type|category|grade|site|location)( name| id)?$")
+"""How a heading ends that names several resources at once, such as "Agent team" or "Machine type"."""
 _OUTCOME = re.compile(r"\b(outcome|result|disposition)")
 _NO_IDENTIFIER = re.compile(r"|-?\d+[.,]0*[1-9]\d*|\[.*\]")
 _OF_OUR_OWN_LOG = {"resource": "unit", "group": "resource", "transition": "completed"}
@@ -141,11 +143,14 @@ class _Guess:
         self.settle("activity", filter(self.repeats, self.named("activity", self.others)))
         self.settle("case", self.likely_cases(self.named("case", self.others)))
         self.settle_times()
-        for role in ("resource", "group"):
-            self.settle(role, filter(self.repeats, self.named(role, self.others)))
+        resources = list(filter(self.repeats, self.named("resource", self.others)))
+        collective = [heading for heading in resources if _SEVERAL.search(heading_key(heading))]
+        self.settle("resource", (heading for heading in resources if heading not in collective))
+        self.settle("group", filter(self.repeats, self.named("group", self.others)))
         self.settle("transition", filter(self.is_lifecycle, sorted(self.others, key=lambda h: "lifecycle" not in h)))
         repeating = [heading for heading in self.others if len(self.distinct[heading]) > 1 and self.recurs(heading)]
         repeating = [heading for heading in repeating if not holds_durations(self.sheet, heading)]
+        repeating = [heading for heading in repeating if heading not in collective]
         names = [heading for heading in repeating if self.sheet.kind(heading) == "text" and self.varies(heading)]
         cases = sorted(filter(self.may_identify, repeating), key=lambda heading: -len(self.distinct[heading]))
         likely_case = self.found.get("case") or next(iter(self.unnamed_cases(cases)), None)
@@ -158,6 +163,7 @@ class _Guess:
         self.settle("case", self.named("case", self.others))
         self.settle_duration()
         self.settle("resource", filter(self.does_one_thing_at_a_time, filter(self.repeats, self.others)))
+        self.settle("resource", collective)
         if "resource" not in self.found and "group" in self.found:
             self.found["resource"] = self.found.pop("group")
         self.settle("group", filter(self.names_teams, self.others))

@@ -227,3 +227,18 @@ def test_the_queue_of_a_call_is_its_activity_and_not_its_outcome(tmp_path, passe
 def test_a_team_is_a_role_only_if_each_resource_has_one(tmp_path, every, group):
     rows = (f"{n},Help,2025-03-03 09:{n:02},P{n % 4},T{n % every // 2}" for n in range(60))
     assert columns_of(tmp_path, "Case,Activity,End,agent,agent_team", rows).group == group
+
+
+@pytest.mark.parametrize(
+    ("person", "several"), [("Provider", "Agent team"), ("User full name", "User group"), ("Asset", "Machine type")]
+)
+def test_a_column_of_teams_or_types_is_the_resource_only_if_none_names_their_members(tmp_path, person, several):
+    rows = [
+        f"{turn // 2}-{(desk + turn) % 4},{'AB'[turn % 2]},{datetime(2024, 1, 1) + timedelta(0, 600 * turn + desk)},9,"
+        f"T{desk // 2},P{desk}"
+        for turn in range(60)
+        for desk in range(4)
+    ]
+    heading = f"Case,Activity,Start,Minutes spent,{several}"
+    assert columns_of(tmp_path, f"{heading},{person}", rows).resource == person
+    assert columns_of(tmp_path, heading, (row.rpartition(",")[0] for row in rows)).resource == several
