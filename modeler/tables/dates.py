@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta, timezone
 from functools import lru_cache
 from itertools import pairwise
@@ -28,7 +29,7 @@ _SHORTEST_SEASON = timedelta(days=28)
 _CLOCK = re.compile(r"(\d{1,6}):([0-5]\d)(?::([0-5]\d(?:[.,]\d+)?))?\s?(?:([ap])\.?m\.?)?", re.IGNORECASE)
 _STAMP = re.compile(
     rf"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}},? )?({_DAY})"
-    r"(?:[T, ]{1,3}(\d\d?:[\d:.,]{2,16}(?:\s?[ap]\.?m\.?)?)"
+    r"(?:(?:[T, ]{1,3}|[-:])(\d\d?[:.][\d:.,]{2,16}(?:\s?[ap]\.?m\.?)?)"
     rf" ?({'|'.join(_ZONE_HOURS)}|[-+]\d\d(?::?\d\d)?)?)?",
     re.IGNORECASE,
 )
@@ -62,10 +63,10 @@ def shown_order(cells: Iterable[str]) -> DateOrder | None:
 
 def read_dates(cells: Sequence[str], order: DateOrder | None) -> list[datetime]:
     """Reads cells as dates, each with the zone that it names, if any. Raises `CellError`."""
-    try:
-        return list(map(datetime.fromisoformat, cells))
-    except ValueError:
-        return _read_spelled(cells, order)
+    if not any(cell[13:14] in (".", ",") for cell in cells):  # Python would take 06.30 for 0.3 seconds past six.
+        with suppress(ValueError):
+            return list(map(datetime.fromisoformat, cells))
+    return _read_spelled(cells, order)
 
 
 def on_local_clock(moments: list[datetime]) -> tuple[list[datetime], str]:
@@ -128,8 +129,10 @@ def _read_spelled(cells: Sequence[str], order: DateOrder | None) -> list[datetim
 
 @lru_cache(maxsize=90_000)
 def _read_time(text: str | None) -> timedelta | None:
-    """The time of day after a date. The cache has room for each second of a day."""
-    return timedelta() if text is None else read_clock(text)
+    """The time of day after a date, which may be written 14.30.05. The cache has room for each second of a day."""
+    if text is None:
+        return timedelta()
+    return read_clock(text if ":" in text else re.sub(r"\.(?=\d)", ":", text, count=2))
 
 
 @lru_cache(maxsize=4096)

@@ -40,6 +40,7 @@ def command(
     start: options.StartColumn = None,
     end: options.EndColumn = None,
     resource: options.ResourceColumn = None,
+    second_resource: options.SecondResourceColumn = None,
     transition: options.TransitionColumn = None,
     enabled: options.EnabledColumn = None,
     group: options.GroupColumn = None,
@@ -59,7 +60,9 @@ def command(
         raise InputError(f"{output} exists. Choose another name with -o, or add --replace.")
     if file.suffix.lower() in LOG_SUFFIXES:
         check_fit_reports(reports, file)
-        columns = LogColumns(case, activity, start, end, resource, transition, enabled, group, duration)
+        columns = LogColumns(
+            case, activity, start, end, resource, transition, enabled, group, duration, second_resource
+        )
         how = ReadAs(sheet=sheet, dates=dates, decimal=decimal, encoding=encoding, hours=hours)
         imported = _import_log(file, how, columns, zone)
     elif reports:

@@ -4,13 +4,14 @@ import re
 from collections.abc import Callable, Iterable
 from dataclasses import asdict, dataclass, replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
-from modeler.exchange.logs.log import Floats, Indexes
 from modeler.exchange.logs.reading.attributes import CASE_PREFIX, DUE
 from modeler.exchange.logs.reading.lifecycle import Transition, transition_named
 from modeler.exchange.logs.reading.names import coded_exactly
+from modeler.exchange.logs.reading.overlaps import Work, are_paired, does_one_thing_at_a_time, work_apart
 from modeler.exchange.logs.reading.time_columns import duration_column, time_column
 from modeler.tables.dates import are_day_numbers
 from modeler.tables.days import DAY, DURATION_WORDS, OTHER_DATES, filled_down, first_cells, holds_only_dates
@@ -23,10 +24,8 @@ from modeler.tables.times_of_day import kind_as_time
 
 USUAL_HEADINGS = ("case", "case id", "activity", "concept:name")
 
-_SAMPLE, _FEWEST_TIMED, _MANY_NAMES = 3000, 100, 20
-_SELDOM_ONCE = 0.05
-_ROUNDING = 60
-"""The seconds by which rounding may make one person's work overlap."""
+_SAMPLE, _MANY_NAMES = 3000, 20
+_SELDOM_ONCE, _FAULTY = 0.05, 0.02
 _STANDARD_TIME = "time:timestamp"
 _HEADINGS = {
     "case": (
@@ -46,9 +45,10 @@ _HEADINGS = {
         "resource$",
         r"(resource|employee|emp\b|worker|performer|operator|agent|staff|user|machine|originator)(?!.*(cost|rate|count))",
         "assignee|assigned to|(performed|done|executed|handled|processed|completed|changed|modified|updated) by",
+        "technician|tech$|handler",
     ),
     "group": ("org:role$", "role$", "(org:)?group$|(resource )?pool$"),
-    "enabled": (r".*\b(enabled?|ready|queued)",),
+    "enabled": (r".*\b(enabled?|ready|queued)", "queue (in|entry|start)"),
     "start": ("time:start|start ?time(stamp)?$", ".*(start|begin|from)"),
     "end": ("time:timestamp$", ".*(complete|end|finish|stop)", "time|.*stamp"),
     "duration": (
@@ -64,6 +64,7 @@ _ANSWER = re.compile(r"\b(answer|picked up|connected)")
 _TEAM = re.compile(r"\bteam( name)?$")
 _SEVERAL = re.compile(r"\b(team|group|role|pool|department|dept|type|category|grade|site|location)( name| id)?$")
 """How a heading ends that names several resources at once, such as "Agent team" or "Machine type"."""
+_LIKE_A_TIME = re.compile(r"\d+(\D+\d+){3}")
 _OUTCOME = re.compile(r"\b(outcome|result|disposition)")
 _NO_IDENTIFIER = re.compile(r"|-?\d+[.,]0*[1-9]\d*|\[.*\]")
 _OF_OUR_OWN_LOG = {"resource": "unit", "group": "resource", "transition": "completed"}
@@ -88,9 +89,11 @@ class LogColumns:
     """The role or pool of the resource."""
     duration: str | None = None
     """How long the work took. It is read only where `start` or `end` is missing."""
+    second_resource: str | None = None
+    """What the work needed as well, such as the operator of a machine."""
 
     def __str__(self) -> str:
-        return ", ".join(f'{role} is "{heading}"' for role, heading in asdict(self).items() if heading)
+        return ", ".join(f'{role.replace("_", " ")} is "{name}"' for role, name in asdict(self).items() if name)
 
 
 def guess_columns(sheet: Sheet, chosen: LogColumns) -> LogColumns:
@@ -162,7 +165,7 @@ class _Guess:
             self.take_resource_for_case()
         self.settle("case", self.named("case", self.others))
         self.settle_duration()
-        self.settle("resource", filter(self.does_one_thing_at_a_time, filter(self.repeats, self.others)))
+        self.settle_resources([heading for heading in resources if heading not in collective])
         self.settle("resource", collective)
         if "resource" not in self.found and "group" in self.found:
             self.found["resource"] = self.found.pop("group")
@@ -258,15 +261,26 @@ class _Guess:
         ends = [heading for heading in self.named("end", times) if heading not in starts]
         if not starts and self.dates and len(times) == 2 and len(ends) != 1 and _STANDARD_TIME not in ends:
             ends = times if self.precedes(times[0])(times[1]) else times[::-1]  # The headings do not tell them apart.
+        if not starts and not enabled and len(times) == 3 and (ordered := self.in_order(times)):
+            enabled, starts, ends = ([each] for each in ordered) if ends in ([], ordered[2:]) else ([], [], ends)
         self.settle("end", ends)
         self.settle("end", [heading for heading in reversed(times) if self.dates and heading not in starts])
         self.settle("end", starts)
         self.settle("end", filter(_STANDARD_TIME.__eq__, self.sheet.columns))
+        unread = [h for h in self.others if any(map(_LIKE_A_TIME.search, first_cells(self.sheet, h)[:1]))]
+        self.settle("end", self.named("end", unread))  # So that the error is about its cells.
         if end := self.found.get("end"):
             self.settle("start", starts)
             others = [h for h in times if self.dates and len(times) == 2 and not self.precedes(h, 0)(end)]
             self.settle("start", filter(self.precedes(end), others))
             self.settle("enabled", filter(self.precedes(self.found.get("start") or end), enabled))
+
+    def in_order(self, times: list[str]) -> list[str] | None:
+        """Columns of dates, if they have the same order in nearly all rows, and each varies within a case."""
+        if not self.dates or not all(map(self.varies, times)):
+            return None
+        ordered = sorted(times, key=lambda later: sum(map(self.precedes(later, _FAULTY), times)))
+        return ordered if all(self.precedes(b, _FAULTY)(a) for a, b in pairwise(ordered)) else None
 
     def settle_duration(self) -> None:
         """A log's one time and a duration in a known unit give the other time."""
@@ -291,41 +305,36 @@ class _Guess:
         gaps, took = np.where(np.diff(cases[order]), np.inf, np.diff(times[order])), lengths.seconds[order]
         return bool((took[:-1] > gaps).sum() < (took[1:] > gaps).sum())
 
-    def work_times(self) -> tuple[Floats, Floats]:
-        """The starts and the ends, one of which may come from the duration. Raises `TableError`."""
-        start, end = (self.found.get(role) for role in ("start", "end"))
-        if start and end:
-            return self.seconds(start), self.seconds(end)
-        times, lengths = self.seconds(start or end), duration_column(self.sheet, self.found["duration"]).seconds
-        return (times, times + lengths) if start else (times - lengths, times)
+    def settle_resources(self, named: list[str]) -> None:
+        """Looks for columns whose values each do one thing at a time. `named` has those whose headings say so."""
+        if not (work := self.work()):
+            return
+        free = [h for h in self.others if h not in self.found.values() and not CASE_PREFIX.match(h)]
+        free = [h for h in free if h in named or (self.repeats(h) and self.varies(h))]
+        values = {heading: coded_exactly(self.sheet.columns[heading]).indexes for heading in free}
+        resources = [h for h in values if does_one_thing_at_a_time(values[h], work, h in named)]
+        self.settle("resource", resources)
+        if heading := self.found.get("resource"):
+            first = coded_exactly(self.sheet.columns[heading]).indexes
+            resources = [h for h in resources if h in named or work_apart(first, values[h], work)]
+            self.settle("second_resource", (h for h in resources if not are_paired(first, values[h])))
 
-    def does_one_thing_at_a_time(self, heading: str) -> bool:
-        """Whether the rows of each value hardly overlap in time although others do, as with the work of one person.
-
-        A value's rows with the same start and end are a batch, and count once.
-        """
-        sheet, found = self.sheet, self.found
-        if heading in found.values() or len([each for each in ("start", "end", "duration") if found.get(each)]) < 2:
-            return False
-        if not self.varies(heading):
-            return False
+    def work(self) -> Work | None:
+        """None unless the rows have starts and ends, one of which may come from the duration."""
+        sheet, (start, end, duration) = self.sheet, map(self.found.get, ("start", "end", "duration"))
         try:
-            start, end = self.work_times()
+            if start and end:
+                starts, ends = self.seconds(start), self.seconds(end)
+            elif duration and (start or end):
+                times, lengths = self.seconds(start or end), duration_column(sheet, duration).seconds
+                starts, ends = (times, times + lengths) if start else (times - lengths, times)
+            else:
+                return None
         except TableError:  # Reading the log will report it.
-            return False
+            return None
         days = DAY * coded_exactly(filled_down(sheet, self.day).columns[self.day]).indexes if self.day else 0
-        start, end = start + days, end + days - np.minimum((end - start) / 4, _ROUNDING)
-        values, timed = coded_exactly(sheet.columns[heading]).indexes, np.flatnonzero(end > start)
-        timed = timed[np.unique(np.column_stack((values, start, end))[timed], axis=0, return_index=True)[1]]
-        if len(timed) < _FEWEST_TIMED or len(self.distinct[heading]) > len(timed) / 10 or (values < 0).mean() > 0.5:
-            return False
-
-        def overlapping(groups: Indexes) -> float:
-            rows = timed[np.lexsort((start[timed], groups[timed]))]
-            return float(np.mean((np.diff(groups[rows]) == 0) & (start[rows[1:]] < end[rows[:-1]])))
-
-        by_chance = overlapping(np.random.default_rng(0).permutation(values))
-        return by_chance > 0.05 and overlapping(values) < by_chance / 5
+        activities = sheet.columns.get(self.found.get("activity", ""), [""] * len(sheet))
+        return Work(starts + days, ends + days, coded_exactly(activities).indexes)
 
     def precedes(self, later: str, exceptions: float = 0.2) -> Callable[[str], bool]:
         """A test of whether the times of a column are nearly always no later than those of the column `later`."""

@@ -1,7 +1,7 @@
 """Reads the rows of a table as an event log."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import astuple
 from datetime import timedelta
 from pathlib import Path
@@ -10,11 +10,11 @@ import numpy as np
 
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.columns import LogColumns, guess_columns, require_columns
-from modeler.exchange.logs.log import NOBODY, Flags, Indexes, Log, Progress, no_progress, part_of
-from modeler.exchange.logs.reading.attributes import case_attributes
+from modeler.exchange.logs.log import DAYS_TO, NOBODY, Flags, Indexes, Log, Progress, no_progress, part_of
+from modeler.exchange.logs.reading.attributes import CASE_PREFIX, case_attributes
 from modeler.exchange.logs.reading.files import open_log
 from modeler.exchange.logs.reading.lifecycle import Paired, Transition, paired, transitions_in
-from modeler.exchange.logs.reading.names import Coded, coded_exactly, coded_names
+from modeler.exchange.logs.reading.names import Coded, coded_exactly, coded_names, together
 from modeler.exchange.logs.reading.pieces import with_pieces_joined
 from modeler.exchange.logs.reading.rounding import with_work_adjoining
 from modeler.exchange.logs.reading.time_columns import EPOCH
@@ -30,6 +30,7 @@ NOT_ENDED = "the work has not ended, so its case is still open"
 
 _FEW_ROWS, _FEW_OF_MANY = 3, 0.1
 """How many rows with a faulty time are left out, or what share of them. With more, the log is refused."""
+_MOST_LISTED = 8
 _INSTANCE = "concept:instance"
 _OF_A_REPLICATION = re.compile(r"\d+-\d+")
 
@@ -52,10 +53,11 @@ def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progres
     case_heading, activity_heading, end_heading = require_columns(sheet, columns)
     sheet = _first_replication(sheet, case_heading)
     case, activity = coded_exactly(sheet.columns[case_heading]), coded_names(sheet.columns[activity_heading])
-    resource, group = (
+    resource, second, group = (
         coded_names(sheet.columns[heading]) if heading else Coded(np.full(len(sheet), NOBODY), [])
-        for heading in (columns.resource, columns.group)
+        for heading in (columns.resource, columns.second_resource, columns.group)
     )
+    resource = together(resource, second)
     times = read_times(sheet, columns, case.indexes, zone, part_of(progress, 0.1, 0.6))
     is_sound, remarks = _without_faults(sheet, times.faults)
     is_named = is_sound & (case.indexes >= 0) & (activity.indexes >= 0)
@@ -87,6 +89,7 @@ def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progres
     arrivals = np.full(len(case.names), np.nan)
     np.fmin.at(arrivals, case.indexes[last], np.fmin(scheduled, starts) if times.has_dates else np.nan)
     attributes = case_attributes(sheet, others, case, arrivals)
+    remarks += _unused(sheet, others, attributes.keys())
     progress(0.95)
     log = Log(
         name=sheet.name,
@@ -175,6 +178,25 @@ def _of_either(indexes: Indexes, rows: Indexes, otherwise: Indexes) -> Indexes:
 
 def _left_out(sheet: Sheet, rows: Sequence[int], why: str) -> Remark:
     return Remark("Left out", f"{rows_in_words([sheet.row_numbers[row] for row in rows])} of {sheet.name}", why)
+
+
+def _unused(sheet: Sheet, headings: list[str], attributes: Collection[str]) -> list[Remark]:
+    """A remark on the columns without a role that are no attribute, and that no note explains, as one does a date's."""
+    notes = " ".join(note.text for note in sheet.notes)
+    plain = (each for each in headings if not CASE_PREFIX.match(each) and any(sheet.columns[each]))
+    unused = [f'"{each}"' for each in plain if not {each, DAYS_TO + each} & {*attributes} and f'"{each}"' not in notes]
+    listed = ", ".join(unused[:_MOST_LISTED]) + ", …" * (len(unused) > _MOST_LISTED)
+    return (
+        [
+            Remark(
+                "Assumed",
+                sheet.name,
+                f"these columns have no role and vary within a case, so they are not used: {listed}.",
+            )
+        ]
+        if unused
+        else []
+    )
 
 
 def _as_remark(sheet: Sheet, note: Note) -> Remark:

@@ -26,10 +26,11 @@ _ROLES = {
     "transition": "Start or complete",
     "enabled": "Time when ready",
     "resource": "Resource",
+    "second_resource": "Second resource",
     "group": "Role or pool",
 }
-_OF_RESOURCES = ("resource", "group")
-_IN_A_ROW = 5
+_OF_RESOURCES = ("resource", "second_resource", "group")
+_IN_A_ROW = 6
 
 
 class LogDialog(TableDialog):

@@ -242,3 +242,20 @@ def test_a_column_of_teams_or_types_is_the_resource_only_if_none_names_their_mem
     heading = f"Case,Activity,Start,Minutes spent,{several}"
     assert columns_of(tmp_path, f"{heading},{person}", rows).resource == person
     assert columns_of(tmp_path, heading, (row.rpartition(",")[0] for row in rows)).resource == several
+
+
+@pytest.mark.parametrize("headings", [("Track Out", "Queue In", "Track In"), ("Fertig", "Bereit", "Los")])
+def test_three_times_in_order_are_when_work_was_ready_began_and_ended(tmp_path, headings):
+    zero = datetime(2024, 1, 1)
+    rows = (
+        f"{row // 2},{'AB'[row % 2]}," + ",".join(str(zero + timedelta(0, 600 * row + at)) for at in (500, 0, row % 3))
+        for row in range(60)
+    )
+    columns = columns_of(tmp_path, f"Case,Activity,{','.join(headings)}", rows)
+    assert (columns.end, columns.enabled, columns.start) == headings
+
+
+def test_times_in_an_unknown_spelling_are_named_as_the_cause(tmp_path):
+    rows = (f"{row // 2},{'AB'[row % 2]},2025年3月3日 9時{row}分" for row in range(60))
+    with pytest.raises(TableError, match=r"2025年3月3日 9時0分.* is not a date"):
+        columns_of(tmp_path, "Case,Activity,END_DTTM", rows)

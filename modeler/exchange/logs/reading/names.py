@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.log import NOBODY, Indexes
+from modeler.exchange.logs.log import NOBODY, TOGETHER, Indexes
 from modeler.tables.numbers import is_missing
 
 
@@ -46,6 +46,17 @@ def coded_names(cells: Sequence[str]) -> Coded:
         name = " ".join(unicodedata.normalize("NFC", cell).split())
         spelled[cell] = "" if is_missing(name) else usual.setdefault(name_key(name), name)
     return coded(cells, spelled)
+
+
+def together(first: Coded, second: Coded) -> Coded:
+    """The resources that two columns name for each row, as one column would list them."""
+    if not second.names:
+        return first
+    firsts, seconds = ["", *first.names], ["", *second.names]
+    codes, places = np.unique_inverse((first.indexes + 1) * len(seconds) + second.indexes + 1)
+    pairs = ((firsts[code // len(seconds)], seconds[code % len(seconds)]) for code in codes.tolist())
+    joined = coded_names([TOGETHER.join(filter(None, dict.fromkeys(pair))) for pair in pairs])
+    return Coded(joined.indexes[places], joined.names)
 
 
 def first_rows(indexes: Indexes, count: int) -> Indexes:

@@ -93,13 +93,16 @@ def test_the_morning_s_post_is_never_larger_than_it_was(tmp_path):
     assert (set(times % DAY), sizes.max() <= 55, sizes.mean()) == ({36000}, True, pytest.approx(40, rel=0.1))
 
 
-def test_a_courier_s_rounds_come_every_day_and_together(tmp_path):
+@pytest.mark.parametrize(
+    ("rounds", "spread", "sizes"), [((510, 780, 900), 10, (17, 24)), (range(480, 1080, 40), 2, (7, 13))]
+)
+def test_a_courier_s_rounds_come_every_day_and_together(tmp_path, rounds, spread, sizes):
     draws = np.random.default_rng(1)
     minutes = [
         1440 * day + usual + late
         for day in range(60)
-        for usual, late in zip((510, 780, 900), draws.normal(0, 10, 3), strict=True)
-        for _ in range(draws.integers(17, 24))
+        for usual, late in zip(rounds, draws.normal(0, spread, len(rounds)), strict=True)
+        for _ in range(draws.integers(*sizes))
     ]
     arrivals = {"kind": "source", "name": "In", "rows": [{"time": each} for each in sorted(minutes)]}
     true = study(
@@ -107,7 +110,7 @@ def test_a_courier_s_rounds_come_every_day_and_together(tmp_path):
         start="2024-01-01T00:00",
         resources=[{"name": "Tech", "units": 2}],
     )
-    assert cycle_minutes(rediscovered(true, tmp_path)) == pytest.approx(cycle_minutes(true), rel=0.25)
+    assert cycle_minutes(rediscovered(true, tmp_path)) == pytest.approx(cycle_minutes(true), rel=0.15)
 
 
 def test_a_modest_peak_at_the_month_s_end_is_not_flattened():

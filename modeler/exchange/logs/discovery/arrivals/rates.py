@@ -42,7 +42,7 @@ class Profile(NamedTuple):
 def find_profile(times: Floats, calendar: Calendar, dispersion: float | None, origin: date) -> Profile | None:
     """None if the rate is steady and gaps would do. `dispersion` is their squared coefficient of variation.
 
-    Without it the cases come at set times, and the rates follow those to a quarter of an hour.
+    Without it the cases come at set times, and the rates follow those to five minutes.
     """
     covered = times_covered(times[0], times[-1]).reshape(7, -1)
     for day in calendar.holidays:
@@ -58,15 +58,15 @@ def find_profile(times: Floats, calendar: Calendar, dispersion: float | None, or
     factors = np.outer(by_day, by_hour)
     factors = factors * _factors(counts.ravel(), (even * factors).ravel()).reshape(7, 24)
     slots = factors.ravel().repeat(SLOTS_PER_HOUR) * calendar.is_open
-    by_quarter = _by_quarter(times, slots * covered) if dispersion is None else np.ones(1)
-    slots *= np.resize(by_quarter.repeat(QUARTER_HOUR), len(slots))
+    by_slot = _by_slot(times, slots * covered) if dispersion is None else np.ones(1)
+    slots *= np.resize(by_slot, len(slots))
     slots *= len(times) / (slots * covered).sum() * SLOT / HOUR
     is_even = dispersion is not None and np.ptp(factors) == 0
     demand = find_demand(times, slots, calendar.holidays, max(dispersion or 1, 1) if is_even else 1, origin)
     if is_even and demand is None:
         return None
-    changes = np.flatnonzero(np.diff(slots) if np.ptp(by_quarter) else np.diff(calendar.is_open)) + 1
-    size = next((size for size in (12, 6) if not (changes % size).any()), QUARTER_HOUR)
+    changes = np.flatnonzero(np.diff(calendar.is_open)) + 1
+    size = 1 if np.ptp(by_slot) else next((size for size in (12, 6) if not (changes % size).any()), QUARTER_HOUR)
     periods = slots.reshape(-1, size).sum(axis=1).reshape(7, -1)
     hours = Calendar((periods > 0).repeat(size).tobytes(), calendar.holidays) if calendar.holidays else ALWAYS
     if (periods == periods[0]).all():
@@ -74,10 +74,10 @@ def find_profile(times: Floats, calendar: Calendar, dispersion: float | None, or
     return Profile(times[0] // WEEK * WEEK, size * SLOT, periods.ravel(), hours, demand)
 
 
-def _by_quarter(times: Floats, usual: Floats) -> Floats:
-    """A factor for each quarter hour of the day, on arrivals that are in proportion to `usual` in each slot."""
-    expected = usual.reshape(7, -1, QUARTER_HOUR).sum(axis=(0, 2)) * len(times) / usual.sum()
-    return _factors(np.bincount(slot_of(times) // QUARTER_HOUR % len(expected), minlength=len(expected)), expected)
+def _by_slot(times: Floats, usual: Floats) -> Floats:
+    """A factor for each slot of the day, on arrivals that are in proportion to `usual` in each slot."""
+    expected = usual.reshape(7, -1).sum(axis=0) * len(times) / usual.sum()
+    return _factors(np.bincount(slot_of(times) % len(expected), minlength=len(expected)), expected)
 
 
 def _single_day(times: Floats) -> Profile | None:

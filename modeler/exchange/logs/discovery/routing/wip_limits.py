@@ -142,7 +142,10 @@ class _LimitSearch:
         is_named = log.resource[stays.rows] != NOBODY
         start, end = (times[stays.rows[is_named | ~is_named.any()]] for times in (log.start, log.end))
         # Busy resources cannot explain a content that is higher than all the work that they ever had in hand.
-        counts = ~is_handover | ((content > under_way(start, end - 1e-3, start).max()) & (not until_next_start))
+        is_higher = content > under_way(start, end - 1e-3, start).max()
+        # A queue between two steps raises it too, but then each higher content is rarer than the one below.
+        is_commoner = (content == most).sum() >= (content == most - 1).sum()
+        counts = ~is_handover | (is_higher & is_commoner & (not until_next_start))
         at_limit, below = (follows[counts & flags] for flags in (content == most, content < most))
         if not most or at_limit.sum() < _FEWEST or share(at_limit) < max(_OFTEN, _FAR_COMMONER * share(below)):
             return None

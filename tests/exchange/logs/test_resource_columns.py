@@ -1,0 +1,74 @@
+"""Resources in two columns, or under a heading that does not say so."""
+
+from datetime import datetime, timedelta
+
+import pytest
+
+from modeler.exchange.logs.columns import LogColumns
+from modeler.exchange.logs.events import load_log
+from tests.exchange.logs.test_log_columns import columns_of
+
+
+def times(start, minutes):
+    return ",".join(str(datetime(2024, 1, 1) + timedelta(minutes=each)) for each in (start, start + minutes))
+
+
+def shop_rows(operators):
+    """Every five minutes, the next of four machines is loaded by the next operator, and then runs alone.
+
+    The same operators file the papers later.
+    """
+    for job in range(300):
+        machine, operator = f"M{job % 4}", f"P{job % operators}"
+        yield f"{job},Load,{times(5 * job, 4 * operators)},{machine},{operator}"
+        yield f"{job},Cut,{times(5 * job + 4 * operators, 7)},{machine},"
+        yield f"{job},File,{times(2000 + 5 * job, 4 * operators)},,P{(job + 1) % operators}"
+
+
+@pytest.mark.parametrize(
+    ("machine", "operator", "people"), [("Machine", "Operator", 3), ("Machine", "Operator", 1), ("Anlage", "Wer", 3)]
+)
+def test_a_machine_and_its_operator_are_both_needed(tmp_path, machine, operator, people):
+    columns = columns_of(tmp_path, f"Case,Activity,Start,End,{machine},{operator}", shop_rows(people))
+    assert (columns.resource, columns.second_resource) == (machine, operator)
+    log = load_log(tmp_path / "log.csv")[0]
+    assert [log.resource_names[each] for each in log.resource[:2]] == ["M0 + P0", "M0"]
+
+
+def test_a_column_that_is_not_read_is_named(tmp_path):
+    columns_of(tmp_path, "Case,Activity,Start,End,Machine,Operator", shop_rows(3))
+    log = load_log(tmp_path / "log.csv", chosen=LogColumns(second_resource=""))[0]
+    (remark,) = log.remarks
+    assert remark.text.endswith('so they are not used: "Operator".')
+
+
+@pytest.mark.parametrize(
+    ("heading", "cell"),
+    [
+        ("User name", lambda turn, desk: f"Name {desk}"),
+        ("Station", lambda turn, desk: f"S{desk}" * (turn % 2)),
+        ("Computer", lambda turn, desk: f"C{(desk + turn // 10) % 3}"),
+    ],
+    ids=["another name", "a place for some work", "any free desk"],
+)
+def test_a_column_that_only_goes_with_the_resource_is_not_a_second_one(tmp_path, heading, cell):
+    rows = (
+        f"{turn // 2}-{(desk + turn) % 3},{'AB'[turn % 2]},{times(10 * turn + desk, 9)},P{desk},{cell(turn, desk)}"
+        for turn in range(100)
+        for desk in range(3)
+    )
+    columns = columns_of(tmp_path, f"Case,Activity,Start,End,User,{heading}", rows)
+    assert (columns.resource, columns.second_resource) == ("User", None)
+
+
+@pytest.mark.parametrize("analyser", ["", "Analyser"])
+def test_people_are_found_beside_a_machine_that_takes_many_cases_at_once(tmp_path, analyser):
+    rows = (
+        row
+        for case in range(300)
+        for row in (
+            f"{case},Prepare,{times(2 * case, 5)},P{case % 3}",
+            f"{case},Analyse,{times(2 * case + 5, 25)},{analyser}",
+        )
+    )
+    assert columns_of(tmp_path, "Case,Activity,Start,End,Initials", rows).resource == "Initials"
