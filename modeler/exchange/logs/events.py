@@ -186,17 +186,8 @@ def _unused(sheet: Sheet, headings: list[str], attributes: Collection[str]) -> l
     plain = (each for each in headings if not CASE_PREFIX.match(each) and any(sheet.columns[each]))
     unused = [f'"{each}"' for each in plain if not {each, DAYS_TO + each} & {*attributes} and f'"{each}"' not in notes]
     listed = ", ".join(unused[:_MOST_LISTED]) + ", …" * (len(unused) > _MOST_LISTED)
-    return (
-        [
-            Remark(
-                "Assumed",
-                sheet.name,
-                f"these columns have no role and vary within a case, so they are not used: {listed}.",
-            )
-        ]
-        if unused
-        else []
-    )
+    text = f"these columns have no role and vary within a case, so they are not used: {listed}."
+    return [Remark("Assumed", sheet.name, text)] if unused else []
 
 
 def _as_remark(sheet: Sheet, note: Note) -> Remark:

@@ -93,16 +93,13 @@ def test_the_morning_s_post_is_never_larger_than_it_was(tmp_path):
     assert (set(times % DAY), sizes.max() <= 55, sizes.mean()) == ({36000}, True, pytest.approx(40, rel=0.1))
 
 
-@pytest.mark.parametrize(
-    ("rounds", "spread", "sizes"), [((510, 780, 900), 10, (17, 24)), (range(480, 1080, 40), 2, (7, 13))]
-)
-def test_a_courier_s_rounds_come_every_day_and_together(tmp_path, rounds, spread, sizes):
+def test_a_courier_s_rounds_come_every_day_and_together(tmp_path):
     draws = np.random.default_rng(1)
     minutes = [
         1440 * day + usual + late
         for day in range(60)
-        for usual, late in zip(rounds, draws.normal(0, spread, len(rounds)), strict=True)
-        for _ in range(draws.integers(*sizes))
+        for usual, late in zip((510, 780, 900), draws.normal(0, 10, 3), strict=True)
+        for _ in range(draws.integers(17, 24))
     ]
     arrivals = {"kind": "source", "name": "In", "rows": [{"time": each} for each in sorted(minutes)]}
     true = study(

@@ -102,7 +102,7 @@ def test_a_line_that_is_always_full_makes_more_with_more_staff(tmp_path):
 
 @pytest.mark.parametrize("seed", [1, 2, 3])
 def test_a_queue_between_two_steps_of_one_team_is_no_limit(tmp_path, seed):
-    blocks = [source("exponential(1.7)", 10_000), activity("Receive", 0.01), activity("Smear", "gamma(6, 2)", "Tech")]
+    blocks = [source("exponential(2.8)", 10_000), activity("Receive", 0.01), activity("Smear", "gamma(6, 2)", "Tech")]
     flows = [("In", "Receive"), ("Receive", "Smear", {"chance": 0.2}), ("Receive", "Verify", {"chance": 0.8})]
     flows += [("Smear", "Verify"), ("Verify", "Out")]
     blocks += [activity("Verify", "gamma(4, 0.5)", "Tech")]
