@@ -31,7 +31,7 @@ def validation_document(found: Validation) -> Document:
     ]
     sections = (
         Section("How well the model fits", verdict),
-        Section("Cycle times", [_table(found, found.of("cycle time")), _cycle_time_chart(found)]),
+        Section("Cycle times", [_table(found, found.of("cycle time"), "Cycle time"), _cycle_time_chart(found)]),
         Section("Classes", [_table(found, figures, "Mean cycle time where")] if (figures := found.of("class")) else []),
         Section("Arrivals", list(_arrival_items(found))),
         Section("Waits", list(_wait_items(found))),

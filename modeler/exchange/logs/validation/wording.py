@@ -21,7 +21,8 @@ def difference_text(found: Validation, figure: Compared) -> str:
     """A percentage, or the amount itself if that is more than twice the log's figure."""
     gap = figure.simulated - figure.logged
     if figure.topic == "arrival share":
-        amount, is_none = f"{abs(gap) * 100:.0f} points", abs(gap) < 0.005
+        points = round(abs(gap) * 100)
+        amount, is_none = f"{points} point{'s' * (points != 1)}", not points
     elif gap > 2 * figure.logged:
         amount, is_none = value_text(found, figure, gap), False
     else:
