@@ -218,9 +218,12 @@ class Sheet:
         return read_numbers(self.columns[heading], self._mark(heading))
 
     def _shown_mark(self, heading: str) -> DecimalMark | None:
-        if self.separator in ("", ",") and "," not in "".join(self.columns[heading]):
+        cells = self.columns[heading]
+        if self.separator in ("", ",") and "," not in "".join(cells):
             return (self.separator and self.decimal) or "point"
-        return self.decimal or shown_mark(dict.fromkeys(self.columns[heading])) or self._mark_of_file
+        if all(is_date(cell) and not is_number(cell) for cell in cells[:_SAMPLE]):
+            cells = cells[:_SAMPLE]  # A long column of dates is not searched for a number.
+        return self.decimal or shown_mark(dict.fromkeys(cells)) or self._mark_of_file
 
     @cached_property
     def _mark_of_file(self) -> DecimalMark | None:
