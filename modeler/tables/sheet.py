@@ -221,9 +221,11 @@ class Sheet:
         cells = self.columns[heading]
         if self.separator in ("", ",") and "," not in "".join(cells):
             return (self.separator and self.decimal) or "point"
-        if all(is_date(cell) and not is_number(cell) for cell in cells[:_SAMPLE]):
+        if self.decimal:
+            return self.decimal
+        if len(cells) > _SAMPLE and all(is_date(cell) and not is_number(cell) for cell in cells[:_SAMPLE]):
             cells = cells[:_SAMPLE]  # A long column of dates is not searched for a number.
-        return self.decimal or shown_mark(dict.fromkeys(cells)) or self._mark_of_file
+        return shown_mark(dict.fromkeys(cells)) or self._mark_of_file
 
     @cached_property
     def _mark_of_file(self) -> DecimalMark | None:

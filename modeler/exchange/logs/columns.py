@@ -1,7 +1,7 @@
 """Which column of an event log is which."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import asdict, dataclass, replace
 from functools import cache
 from itertools import pairwise
@@ -11,10 +11,10 @@ import numpy as np
 from modeler.exchange.logs.reading.attributes import CASE_PREFIX, DUE
 from modeler.exchange.logs.reading.lifecycle import Transition, transition_named
 from modeler.exchange.logs.reading.names import coded_exactly
-from modeler.exchange.logs.reading.overlaps import Work, are_paired, does_one_thing_at_a_time, work_apart
+from modeler.exchange.logs.reading.resource_columns import TimedRows, are_paired, does_one_thing_at_a_time, work_apart
 from modeler.exchange.logs.reading.time_columns import duration_column, time_column
 from modeler.tables.dates import are_day_numbers
-from modeler.tables.days import DAY, DURATION_WORDS, OTHER_DATES, filled_down, first_cells, holds_only_dates
+from modeler.tables.days import DAY, DURATION_WORDS, day_heading, filled_down, first_cells, holds_only_dates
 from modeler.tables.durations import holds_durations
 from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
@@ -130,10 +130,7 @@ class _Guess:
         clocks = [heading for heading in sheet.columns if kinds[heading] == "clock"]
         clocks = [heading for heading in clocks if not DURATION_WORDS.search(heading_key(heading))]
         whole_days = [heading for heading in dates if holds_only_dates(sheet, heading)]
-        self.day = None
-        """The heading of the dates, where they only say on which day each time falls."""
-        if clocks and whole_days == dates:
-            self.day = max(dates, key=lambda heading: not OTHER_DATES.search(heading.lower()), default=None)
+        if clocks and whole_days == dates:  # The dates then only say on which day each time falls.
             dates = clocks if dates else []
         self.others = [heading for heading in sheet.columns if heading not in (*dates, *whole_days)]
         self.dates = [h for h in dates if not _NOT_EVENT_TIMES.search(heading_key(h))] or dates
@@ -148,7 +145,8 @@ class _Guess:
         self.settle_times()
         resources = list(filter(self.repeats, self.named("resource", self.others)))
         collective = [heading for heading in resources if _SEVERAL.search(heading_key(heading))]
-        self.settle("resource", (heading for heading in resources if heading not in collective))
+        individual = [heading for heading in resources if heading not in collective]
+        self.settle("resource", individual)
         self.settle("group", filter(self.repeats, self.named("group", self.others)))
         self.settle("transition", filter(self.is_lifecycle, sorted(self.others, key=lambda h: "lifecycle" not in h)))
         repeating = [heading for heading in self.others if len(self.distinct[heading]) > 1 and self.recurs(heading)]
@@ -165,7 +163,7 @@ class _Guess:
             self.take_resource_for_case()
         self.settle("case", self.named("case", self.others))
         self.settle_duration()
-        self.settle_resources([heading for heading in resources if heading not in collective])
+        self.settle_resources(individual)
         self.settle("resource", collective)
         if "resource" not in self.found and "group" in self.found:
             self.found["resource"] = self.found.pop("group")
@@ -193,8 +191,11 @@ class _Guess:
 
     def share_once(self, heading: str) -> float:
         """The share of the rows that are the first of their activity among those with the same value in a column."""
-        activities = self.sheet.columns.get(self.found.get("activity", ""), [""] * len(self.sheet))
-        return len(set(zip(self.sheet.columns[heading], activities, strict=True))) / len(self.sheet)
+        return len(set(zip(self.sheet.columns[heading], self.activities(), strict=True))) / len(self.sheet)
+
+    def activities(self) -> Sequence[str]:
+        """Each row's activity, which is empty until that column is found."""
+        return self.sheet.columns.get(self.found.get("activity", ""), [""] * len(self.sheet))
 
     def varies(self, heading: str, case: str | None = None) -> bool:
         """Whether a column varies within a case, as an activity does and the case's own attributes do not."""
@@ -261,8 +262,9 @@ class _Guess:
         ends = [heading for heading in self.named("end", times) if heading not in starts]
         if not starts and self.dates and len(times) == 2 and len(ends) != 1 and _STANDARD_TIME not in ends:
             ends = times if self.precedes(times[0])(times[1]) else times[::-1]  # The headings do not tell them apart.
-        if not starts and not enabled and len(times) == 3 and (ordered := self.in_order(times)):
-            enabled, starts, ends = ([each] for each in ordered) if ends in ([], ordered[2:]) else ([], [], ends)
+        ordered = self.in_order(times) if not starts and not enabled and len(times) == 3 else None
+        if ordered and ends in ([], ordered[2:]):
+            enabled, starts, ends = ([each] for each in ordered)
         self.settle("end", ends)
         self.settle("end", [heading for heading in reversed(times) if self.dates and heading not in starts])
         self.settle("end", starts)
@@ -319,22 +321,24 @@ class _Guess:
             resources = [h for h in resources if h in named or work_apart(first, values[h], work)]
             self.settle("second_resource", (h for h in resources if not are_paired(first, values[h])))
 
-    def work(self) -> Work | None:
+    def work(self) -> TimedRows | None:
         """None unless the rows have starts and ends, one of which may come from the duration."""
         sheet, (start, end, duration) = self.sheet, map(self.found.get, ("start", "end", "duration"))
+        if not (time := start or end):
+            return None
         try:
             if start and end:
                 starts, ends = self.seconds(start), self.seconds(end)
-            elif duration and (start or end):
-                times, lengths = self.seconds(start or end), duration_column(sheet, duration).seconds
+            elif duration:
+                times, lengths = self.seconds(time), duration_column(sheet, duration).seconds
                 starts, ends = (times, times + lengths) if start else (times - lengths, times)
             else:
                 return None
+            day = day_heading(sheet, time, None) if _kind(sheet, time) == "clock" else None
         except TableError:  # Reading the log will report it.
             return None
-        days = DAY * coded_exactly(filled_down(sheet, self.day).columns[self.day]).indexes if self.day else 0
-        activities = sheet.columns.get(self.found.get("activity", ""), [""] * len(sheet))
-        return Work(starts + days, ends + days, coded_exactly(activities).indexes)
+        days = DAY * coded_exactly(filled_down(sheet, day).columns[day]).indexes if day else 0
+        return TimedRows(starts + days, ends + days, coded_exactly(self.activities()).indexes)
 
     def precedes(self, later: str, exceptions: float = 0.2) -> Callable[[str], bool]:
         """A test of whether the times of a column are nearly always no later than those of the column `later`."""

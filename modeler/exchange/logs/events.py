@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from modeler.engine.reporting.waits import first_listed
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.columns import LogColumns, guess_columns, require_columns
 from modeler.exchange.logs.log import DAYS_TO, NOBODY, Flags, Indexes, Log, Progress, no_progress, part_of
@@ -185,7 +186,7 @@ def _unused(sheet: Sheet, headings: list[str], attributes: Collection[str]) -> l
     notes = " ".join(note.text for note in sheet.notes)
     plain = (each for each in headings if not CASE_PREFIX.match(each) and any(sheet.columns[each]))
     unused = [f'"{each}"' for each in plain if not {each, DAYS_TO + each} & {*attributes} and f'"{each}"' not in notes]
-    listed = ", ".join(unused[:_MOST_LISTED]) + ", …" * (len(unused) > _MOST_LISTED)
+    listed = first_listed(unused, _MOST_LISTED)
     text = f"these columns have no role and vary within a case, so they are not used: {listed}."
     return [Remark("Assumed", sheet.name, text)] if unused else []
 

@@ -30,6 +30,11 @@ CELLS = {
 }
 
 
+def columns_of(folder, heading, rows):
+    (path := folder / "log.csv").write_text("\n".join([heading, *rows]), encoding="utf-8")
+    return load_log(path)[1]
+
+
 def table(folder, columns):
     """`columns` are headings, each with the kind of its cells after "="."""
     headings, kinds = zip(*(column.split("=") for column in columns.split(",")), strict=True)
@@ -167,8 +172,7 @@ def test_a_column_of_durations_is_not_taken_for_the_activity(tmp_path):
         f"{n},2025-03-03 09:{n:02},2025-03-03 10:{n:02},{40 + n % 9} s,{'Answered' if n % 5 else 'Passed on'}"
         for n in range(60)
     ]
-    (tmp_path / "calls.csv").write_text("\n".join(["Call ID,Start,End,Wrap-up,Outcome", *rows]), encoding="utf-8")
-    columns = load_log(tmp_path / "calls.csv")[1]
+    columns = columns_of(tmp_path, "Call ID,Start,End,Wrap-up,Outcome", rows)
     assert (columns.case, columns.activity) == ("Call ID", "Outcome")
 
 
@@ -179,13 +183,7 @@ def test_an_unnamed_resource_is_found_although_rounded_durations_overlap(tmp_pat
         for turn in range(100)
         for desk in range(3)
     )
-    (path := tmp_path / "log.csv").write_text("\n".join(["Case,Activity,Owner,Start,Minutes spent", *rows]))
-    assert load_log(path)[1].resource == "Owner"
-
-
-def columns_of(folder, heading, rows):
-    (path := folder / "log.csv").write_text("\n".join([heading, *rows]), encoding="utf-8")
-    return load_log(path)[1]
+    assert columns_of(tmp_path, "Case,Activity,Owner,Start,Minutes spent", rows).resource == "Owner"
 
 
 def test_an_unnamed_resource_is_found_where_the_date_has_its_own_column(tmp_path):

@@ -12,7 +12,7 @@ _ROUNDING = 60
 _HARDLY_ANY = 0.05
 
 
-class Work(NamedTuple):
+class TimedRows(NamedTuple):
     """For each row: its times, and a number for its activity."""
 
     start: Floats
@@ -20,7 +20,7 @@ class Work(NamedTuple):
     activity: Indexes
 
 
-def does_one_thing_at_a_time(values: Indexes, work: Work, is_likely: bool = False) -> bool:
+def does_one_thing_at_a_time(values: Indexes, work: TimedRows, is_likely: bool = False) -> bool:
     """Whether the rows of each value hardly overlap in time although others do, as with the work of one person.
 
     A value's rows with the same start and end are a batch, and count once. Negative values are empty cells. An
@@ -46,7 +46,7 @@ def does_one_thing_at_a_time(values: Indexes, work: Work, is_likely: bool = Fals
     return is_shown_by(timed) or is_shown_by(timed[np.isin(work.activity[timed], activities[counts > 1])])
 
 
-def work_apart(first: Indexes, second: Indexes, work: Work) -> bool:
+def work_apart(first: Indexes, second: Indexes, work: TimedRows) -> bool:
     """Whether a fair share of the work names a resource in only one of two columns, as when a machine runs alone."""
     return bool(np.mean(((first < 0) != (second < 0))[work.end > work.start]) > _HARDLY_ANY)
 
