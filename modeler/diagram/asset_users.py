@@ -8,7 +8,7 @@ from modeler.model.elements.base import Element
 
 
 def texts_chosen(expression: str) -> list[str]:
-    """The texts among which an expression chooses by `if` and `discrete`. Empty if it can give anything else."""
+    """The texts among which an expression chooses by `if`, `discrete` and `list`. Empty if it can give others."""
     try:
         waiting = [parse(expression)]
     except ExpressionError:
@@ -20,6 +20,8 @@ def texts_chosen(expression: str) -> list[str]:
                 texts.append(text)
             case Call("if", arguments):
                 waiting += arguments[:0:-1]
+            case Call("list", arguments):
+                waiting += arguments[::-1]
             case Call("discrete", arguments):
                 waiting += arguments[::2][::-1]
             case _:

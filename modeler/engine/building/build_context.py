@@ -287,18 +287,21 @@ class BuildContext(Struct, frozen=True):
         lanes = [allocation.lane for allocation in resource.allocations]
         return self.run.pools[name][lanes.index(self.lane) + 1 if self.lane in lanes else 0]
 
-    def choice(self) -> PoolChoice:
+    def choice(self, allows_lists: bool = False) -> PoolChoice:
         """Returns the pools that this part names. The part is a request, or units to release."""
         if self.value("resource") is None:
             return PoolChoice([self.pool(each) for each in self.value("any_of")], None, [])
         named = self.named("resource", "resources")
+        named.lists = {} if allows_lists else None
         pools = [self.pool(name) for name in named.names]
         return PoolChoice(pools, None, []) if named.formula is None else PoolChoice([], named, pools)
 
     def _resource_item(self) -> ItemTemplate:
         names = (self.value("as_"), self.value("same_as"), self.value("different_from"))
         memory, same, different = (None if name is None else self.run.memory(name) for name in names)
-        return with_rule(self, ResourceItem(self.formula("units"), self.choice(), memory, same, different))
+        return with_rule(
+            self, ResourceItem(self.formula("units"), self.choice(allows_lists=True), memory, same, different)
+        )
 
     def _item_templates(self) -> list[ItemTemplate]:
         templates = [request._resource_item() for request in self.items("resources")]

@@ -51,7 +51,7 @@ def make_travel(context: BuildContext) -> Travel | None:
     run, element = context.run, context.element
     if isinstance(element, Transport):
         own = replace(context, part=element)
-        by = context.items("resources")[0].choice() if element.by is not None else None
+        by = context.items("resources")[0].choice(allows_lists=True) if element.by is not None else None
         carriage = Carriage(own, run.floor, _place_formula(own, "to"), by, run.on_foot, Traffic(run.registry))
         return Travel(run.kernel, run.floor, own.site(), None, carriage)
     if getattr(element, "place", None) is None and getattr(element, "home", None) is None:

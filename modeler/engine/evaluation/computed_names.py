@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Final, final
 from mypy_extensions import i64
 
 from modeler.engine.errors import Fault
-from modeler.engine.evaluation.codes import Codes
+from modeler.engine.evaluation.codes import OBJECT, Codes
 from modeler.engine.evaluation.nodes import Choice, Node
 from modeler.engine.evaluation.value_index import ValueIndex
-from modeler.engine.evaluation.values import describe
+from modeler.engine.evaluation.values import Items, describe
 from modeler.engine.tokens.token import Token
 from modeler.model.problems import suggest
 
@@ -59,12 +59,22 @@ class NameChoice:
         self.index: Final = index
         self.names: Final = index.names if meant is None else meant
         """The element that each name of the index means: in a copy of a process, that copy's own."""
+        self.lists: dict[tuple[int, ...], int] | None = None
+        """Where the formula may give a list of names: a number for each so far, by their places in `names`."""
 
     def pick(self, token: Token) -> i64:
-        """Returns the place in `names` of the element that is meant."""
+        """Returns the place in `names` of the element that is meant. The numbers of `lists` follow the last place."""
         if self.formula is None:
             return 0
         try:
-            return self.index.place_of(self.formula.code(token), self.formula.kernel.codes)
+            return self._place_of(self.formula.code(token), self.formula.kernel.codes)
         except Fault as fault:
             raise self.formula.error(str(fault), token) from None
+
+    def _place_of(self, code: float, codes: Codes) -> i64:
+        if code != OBJECT or self.lists is None or not isinstance(items := codes.decode(code), Items):
+            return self.index.place_of(code, codes)
+        places = tuple(dict.fromkeys([int(self.index.place_of(codes.encode(each), codes)) for each in items.values()]))
+        if not places:
+            raise Fault(f"It gives an empty list, where the name of a {self.index.kind} is needed.")
+        return places[0] if len(places) == 1 else len(self.names) + self.lists.setdefault(places, len(self.lists))

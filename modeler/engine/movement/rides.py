@@ -78,9 +78,9 @@ class Carriage:
         """Makes a unit that the token holds already its carrier. Returns whether there is one."""
         ride, held = _ride_of(token), holdings_within(token)
         if self.by is not None and held:
-            resource = self.by.pools_of(self.by.pick(token))[0].resource
+            resources = [pool.resource for pool in self.by.pools_of(self.by.pick(token))]
             for holding in held:
-                if ride.carrier is None and holding.pool.resource == resource and holding.amount:
+                if ride.carrier is None and holding.pool.resource in resources and holding.amount:
                     ride.carrier = holding
         return ride.carrier is not None
 

@@ -20,20 +20,27 @@ if TYPE_CHECKING:
     from modeler.engine.resources.units import Unit
 
 VARIANTS: Final = 1 << 52
+_MOST_CHOICES: Final = 1 << 26
 
 
 @final
 class PoolChoice:
-    """The pools that a request names: fixed ones, or the one of `named` that a computed name picks."""
+    """The pools that a request names: fixed ones, or those of `named` that a computed name picks."""
 
     def __init__(self, pools: list[Pool], name: NameChoice | None, named: list[Pool]) -> None:
         self.pools: Final = pools
         self.name: Final = name
         self.named: Final = [[pool] for pool in named]
+        """Each pool alone, and then the lists of them that the name has given."""
 
     def pick(self, token: Token) -> i64:
-        """Returns the index of the pool that is named for this token, or -1 if the pools are fixed."""
-        return i64(-1) if self.name is None else self.name.pick(token)
+        """Returns the index in `named` of the pools for this token, or -1 if the pools are fixed."""
+        if self.name is None:
+            return -1
+        picked = self.name.pick(token)
+        if picked == len(self.named) and self.name.lists is not None:
+            self.named.append([self.named[place][0] for place in next(reversed(self.name.lists))])
+        return picked
 
     def pools_of(self, picked: i64) -> list[Pool]:
         return self.pools if picked < 0 else self.named[picked]
@@ -176,7 +183,7 @@ class ResourceItem(ItemTemplate):
         if self.same is not None and not pools:
             raise self.amount.error(f'The token has used no unit as "{self.same.name.name}".', token)
         banned = i64(0) if self.banned is None else self.banned.number + 1
-        return 2 * (banned * (len(self.choice.named) + 1) + self.picked + 1)
+        return 2 * (banned * _MOST_CHOICES + self.picked + 1)
 
     def item(self) -> RequestItem:
         if self.pinned is not None:

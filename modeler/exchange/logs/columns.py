@@ -249,7 +249,11 @@ class _Guess:
     def settle_times(self) -> None:
         """The times of the case as a whole serve only if there are no others."""
         times = [h for h in self.times if not CASE_PREFIX.match(h)] or self.times
-        times = ([h for h in times if self.varies(h)] if self.found.get("case") and self.dates else []) or times
+        times = (
+            [h for h in times if self.varies(h) or self.starts_only_work(h, times)]
+            if self.found.get("case") and self.dates
+            else []
+        ) or times
         enabled = self.named("enabled", times) if len(times) > 1 else []
         answers = [heading for heading in times if _ANSWER.search(heading_key(heading))] * (len(times) > 2)
         answers = [heading for heading in answers if set(self.named("end", times)) - {heading}]
@@ -276,6 +280,16 @@ class _Guess:
             others = [h for h in times if self.dates and len(times) == 2 and not self.precedes(h, 0)(end)]
             self.settle("start", filter(self.precedes(end), others))
             self.settle("enabled", filter(self.precedes(self.found.get("start") or end), enabled))
+
+    def starts_only_work(self, heading: str, times: list[str]) -> bool:
+        """Whether a start is the same throughout each case because only one of its events takes time."""
+        ends = [each for each in self.named("end", times) if each != heading]
+        if not (ends and self.named("start", [heading]) and re.match(_HEADINGS["end"][1], heading_key(ends[0]))):
+            return False
+        cells = self.sheet.columns
+        rows = zip(cells[self.found["case"]], cells[heading], cells[ends[0]], strict=True)
+        timed = [case for case, start, end in rows if start != end]
+        return len(set(timed)) == len(timed)
 
     def in_order(self, times: list[str]) -> list[str] | None:
         """Columns of dates, if they have the same order in nearly all rows, and each varies within a case."""

@@ -103,7 +103,7 @@ class Request(Part, frozen=True, kw_only=True):
         RefersTo("resources"),
         PerToken,
         Quick,
-        Help("The resource's name, or an expression that gives it."),
+        Help("The resource's name, or an expression that gives it, or a list to take the first that is free."),
     ] = None
     units: Annotated[Expression, PerToken, NotNegative, Quick, Help("How many units.")] = 1
     any_of: Annotated[

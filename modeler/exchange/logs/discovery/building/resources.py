@@ -4,6 +4,7 @@ from functools import cached_property
 
 from msgspec.structs import replace
 
+from modeler.exchange.logs.discovery.building.concurrency import places_per_unit, remark_on_concurrency
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.overtime import stay_while
 from modeler.exchange.logs.discovery.building.teams import team_of
@@ -15,6 +16,7 @@ from modeler.exchange.logs.discovery.resources.pools import Need
 from modeler.exchange.logs.discovery.resources.rosters import Leave
 from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Failure, Resource
+from modeler.model.fields import Expression
 from modeler.model.model import Model
 from modeler.model.plain_words import format_duration
 
@@ -29,7 +31,7 @@ class Resources:
     def __init__(self, context: Context) -> None:
         self._context, self._staffing = context, context.found.staffing
         self.turnover = Turnover(context)
-        self.all = [self._resource(self._staffing.pools[number], name) for number, name in context.pool_names.items()]
+        self.all = [self._resource(number, name) for number, name in context.pool_names.items()]
         firsts = sorted(set(self._staffing.same_person.values()))
         self._labels = {
             first: context.found.attributes.new_label(f"handler {at or ''}") for at, first in enumerate(firsts)
@@ -54,41 +56,32 @@ class Resources:
                 requests.append(Request(any_of=names, as_=label))
             elif names:
                 resource = team_of(self._context, activity, need.assignment, names) if need.assignment else names[0]
-                units = min(need.units, int(self._staffing.pools[need.pools[0]].capacity.units.max()))
+                units: Expression = min(need.units, int(self._staffing.pools[need.pools[0]].capacity.units.max()))
+                places = places_per_unit(self._staffing, need.pools[0])
+                units = f"{units} / {places}" if places > 1 else units
                 same_as = self._labels.get(self._staffing.same_person.get(activity, -1))
                 requests.append(Request(resource=resource, units=units, as_=label, same_as=same_as))
         return tuple(requests)
 
-    def _resource(self, staffed: StaffedPool, name: str) -> Resource:
+    def _resource(self, number: int, name: str) -> Resource:
+        staffed, places = self._staffing.pools[number], places_per_unit(self._staffing, number)
         context, capacity, members = self._context, staffed.capacity, staffed.pool.members
         calendar = staffed.hours.calendar
-        units = int(capacity.units[calendar.is_open].min())
+        counts = capacity.units // places
+        units = int(counts[calendar.is_open].min())
         listed = ", ".join(members[:_MOST_LISTED]) + ", …" * (len(members) > _MOST_LISTED)
         notes = [f"In the log: {listed}." if members else "The log names nobody for this work."]
-        if capacity.is_limit:
-            notes.append("Its units are how many were busy whenever work had to queue.")
-        else:
-            notes.append("No queue shows its limit, so its units are the most that were usually at work together.")
+        notes.append(
+            remark_on_concurrency(context, staffed, name, places)
+            if capacity.concurrency
+            else self._on_units(staffed, name)
+        )
         if staffed.order:
             notes.append(f"It takes work {staffed.order.words}.")
-        if (most := int(capacity.units.max())) != len(members):
-            named = f"the log names {len(members):,}" if members else "the log names nobody"
-            why = "work queues when so many are busy" if capacity.is_limit else "so much work goes on at once"
-            context.assume(
-                "Resource",
-                name,
-                f"it has {'up to ' * (most > units)}{most:,} unit{'s' * (most > 1)} where {named}, as {why}.",
-            )
-        if capacity.takes_up_new_work:
-            text = "its members have several things in hand. In the model, new work interrupts other work at random."
-            context.assume("Resource", name, text)
-        elif capacity.attention.mean() < _UNDIVIDED and not staffed.preemption:
-            text = "its members have several things in hand. The model does one at a time, in its share of the time."
-            context.assume("Resource", name, text)
         stops = [self._stop(name, each, staffed) for each in (capacity.wrap_up, capacity.absences) if each]
         roster = capacity.roster
         stops += [self._leave(name, roster.leave)] if roster and roster.leave else []
-        schedule = context.schedules.name_of(calendar, name, capacity.units.clip(units) - units)
+        schedule = context.schedules.name_of(calendar, name, counts.clip(units) - units)
         hours = calendar.is_open.sum() / SLOTS_PER_HOUR
         if schedule and hours > _FULL_TIME and len(members) > units:
             text = f"one more unit works all of its {hours:.0f} hours a week."
@@ -103,6 +96,24 @@ class Resources:
             stay_while=stay_while(context, staffed) if schedule else None,
             failures=tuple(stops),
         )
+
+    def _on_units(self, staffed: StaffedPool, name: str) -> str:
+        """Adds any remarks on a pool's units, and returns where their number comes from."""
+        context, capacity, members = self._context, staffed.capacity, staffed.pool.members
+        if (most := int(capacity.units.max())) != len(members):
+            named = f"the log names {len(members):,}" if members else "the log names nobody"
+            why = "work queues when so many are busy" if capacity.is_limit else "so much work goes on at once"
+            count = f"{'up to ' if most > capacity.units[staffed.hours.calendar.is_open].min() else ''}{most:,}"
+            context.assume("Resource", name, f"it has {count} unit{'s' if most > 1 else ''} where {named}, as {why}.")
+        if capacity.takes_up_new_work:
+            text = "its members have several things in hand. In the model, new work interrupts other work at random."
+            context.assume("Resource", name, text)
+        elif capacity.attention.mean() < _UNDIVIDED and not staffed.preemption:
+            text = "its members have several things in hand. The model does one at a time, in its share of the time."
+            context.assume("Resource", name, text)
+        if capacity.is_limit:
+            return "Its units are how many were busy whenever work had to queue."
+        return "No queue shows its limit, so its units are the most that were usually at work together."
 
     def _stop(self, name: str, pauses: Pauses, staffed: StaffedPool) -> Failure:
         distributions = self._context.distributions

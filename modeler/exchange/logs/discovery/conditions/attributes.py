@@ -9,7 +9,7 @@ import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import share
 from modeler.exchange.logs.discovery.calendars import DAY
-from modeler.exchange.logs.log import DAYS_TO, Floats, Indexes, Log
+from modeler.exchange.logs.log import DAYS_TO, Flags, Floats, Indexes, Log
 from modeler.expressions.catalogue import DEFAULT_LABELS
 from modeler.expressions.parser import format_name, format_text
 from modeler.expressions.spelling import format_number
@@ -101,6 +101,11 @@ class Attributes:
             name, rows = log.activity_names[activity], np.flatnonzero(log.activity == activity)
             heading, label = f'how often a case has done "{name}"', self.new_label(f"{name.replace(':', ' ')} count")
             self.visit_counts[activity] = VisitCount(activity, heading, label, rows, log.firsts)
+
+    def is_known(self, attribute: Attribute) -> Flags:
+        """For each case: whether the log has its value, so that it was not filled in."""
+        column = self.columns.get(attribute.heading, attribute.values)
+        return np.asarray(column != "" if column.dtype == object else np.isfinite(column))
 
     def use(self, *facts: Fact) -> None:
         self.used = list(dict.fromkeys([*self.used, *facts]))

@@ -1,13 +1,15 @@
-"""Finds work that waits for one of several pools, and not for the first that is free, and what decides which."""
+"""Finds work that waits for one of several pools, or for those that have the skill, and what decides which."""
 
 from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import commonest_by_key, first_of_case, share
+from modeler.exchange.logs.discovery.arrays import commonest_by_key, first_of_case, members_by_key, share
 from modeler.exchange.logs.discovery.conditions.attributes import Attribute, Attributes
-from modeler.exchange.logs.discovery.resources.overflow import find_overflow
-from modeler.exchange.logs.discovery.resources.pools import Assignment, Need, Pool
+from modeler.exchange.logs.discovery.conditions.divisions import Division, Sample
+from modeler.exchange.logs.discovery.resources.overflow import find_help
+from modeler.exchange.logs.discovery.resources.pools import Assignment, Eligibility, Need, Pool
+from modeler.exchange.logs.discovery.resources.skills import PoolsByCase, pools_by_case
 from modeler.exchange.logs.discovery.resources.teams import FEWEST, has_separate_queues
 from modeler.exchange.logs.log import Floats, Indexes, Log
 from modeler.expressions.parser import format_text
@@ -28,6 +30,8 @@ def with_assignments(
         for numbers, activities in activities_of.items()
     }
     attributes.use(*(each.attribute for its in found.values() for each in its.values() if each.attribute))
+    eligible = (each.eligibility for its in found.values() for each in its.values() if each.eligibility)
+    attributes.use(*(fact for each in eligible for fact in each.division.facts))
     return {
         activity: [need._replace(assignment=found.get(need.pools, {}).get(activity)) for need in its]
         for activity, its in needs.items()
@@ -38,13 +42,25 @@ def _assignments(
     log: Log, ready: Floats, teams: list[Pool], activities: list[int], attributes: Attributes
 ) -> dict[int, Assignment]:
     work = {each: _Work(log, ready, teams, [each]) for each in activities}
+    skilled = {
+        each: found for each, its in work.items() if (found := pools_by_case(log, its.rows, its.team, attributes))
+    }
+    others = {activity: its for activity, its in work.items() if activity not in skilled}
+    eligible = _Work(log, ready, teams, list(skilled)).with_eligibility(skilled) if skilled else {}
+    return eligible | _to_one_team(log, ready, teams, others, attributes)
+
+
+def _to_one_team(
+    log: Log, ready: Floats, teams: list[Pool], work: dict[int, "_Work"], attributes: Attributes
+) -> dict[int, Assignment]:
+    """For activities at which each team has a queue of its own."""
     is_separate = {activity: its.has_separate_queues() for activity, its in work.items()}
-    deciding = {each: work[each].decided_by(attributes.all) for each in activities if is_separate[each] is not False}
+    deciding = {each: work[each].decided_by(attributes.all) for each in work if is_separate[each] is not False}
     if not (deciding and (any(deciding.values()) or any(is_separate.values()) or not teams[0].numbers)):
         return {}
     whole = _Work(log, ready, teams, list(deciding))
     if helped := whole.with_overflow(attributes.all):
-        return {each: helped._replace(rows=work[each].rows, places=work[each].team) for each in deciding}
+        return whole.with_eligibility(dict.fromkeys(deciding, helped))
     if None in deciding.values():
         label = whole.kept_team(attributes)
         deciding = {activity: attribute or label for activity, attribute in deciding.items()}
@@ -60,6 +76,7 @@ class _Work:
         at = np.isin(log.activity[rows], activities)
         self.team, self.rows = team[at], (rows := rows[at])
         self._case, self._ready, self._start, self._end = log.case[rows], ready[rows], log.start[rows], log.end[rows]
+        self._activity = log.activity[rows]
         self._names, self._cases = [each.name for each in teams], len(log.firsts)
 
     def has_separate_queues(self) -> bool | None:
@@ -68,13 +85,29 @@ class _Work:
     def decided_by(self, attributes: Sequence[Attribute]) -> Attribute | None:
         return next((attribute for attribute, _ in self._homes(attributes, _NEARLY_ALL)), None)
 
-    def with_overflow(self, attributes: Sequence[Attribute]) -> Assignment | None:
+    def with_overflow(self, attributes: Sequence[Attribute]) -> PoolsByCase | None:
         """If an attribute decides the team, except when that is busy."""
         for attribute, home in self._homes(attributes, _USUALLY):
-            if overflow := find_overflow(self._ready, self._start, self._end, self.team, home):
-                helped = self.rows[(home != self.team) & np.isin(home, list(overflow))]
-                return Assignment(self.rows, self.team, attribute, overflow, helped)
+            if overflow := find_help(self._ready, self._start, self._end, self.team, home).overflow:
+                homes = dict(sorted(zip(attribute.codes[self._case].tolist(), home.tolist(), strict=True)))
+                return Division.by_category(attribute), {
+                    kind: (own, *(helper for helped, helper in overflow if helped == own))
+                    for kind, own in homes.items()
+                }
         return None
+
+    def with_eligibility(self, by_activity: dict[int, PoolsByCase]) -> dict[int, Assignment]:
+        """Adds when pools help those that are asked first. A pool's queue is that of all the activities."""
+        places, home = members_by_key(self._activity), self.team.copy()
+        for activity, (division, pools) in by_activity.items():
+            groups = division.groups(Sample(self._case[at := places[activity]]).values)
+            for group, (first, *_) in pools.items():
+                home[at[groups == group]] = first
+        overflow, offered = find_help(self._ready, self._start, self._end, self.team, home)
+        return {
+            each: Assignment(self.rows[at], self.team[at], None, Eligibility(*by_activity[each], overflow, offered[at]))
+            for each, at in places.items()
+        }
 
     def _homes(self, attributes: Sequence[Attribute], least: float) -> Iterator[tuple[Attribute, Indexes]]:
         """The attributes by which this share of the work went to its usual team, and that team for each piece."""

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from modeler.exchange.logs.discovery.resources.concurrency import Concurrency
 from modeler.exchange.logs.discovery.resources.jobs import Jobs, Occupancy, occupancy
 from modeler.exchange.logs.discovery.resources.multitasking import attention, own_attention, takes_up_new_work
 from modeler.exchange.logs.discovery.resources.pauses import Pauses, find_absences
@@ -37,6 +38,8 @@ class Capacity:
     """For each job: the share of its time in which it had a unit, which is below 1 if it was set aside for another."""
     takes_up_new_work: bool
     """Whether its members start work as it comes, and share their time."""
+    concurrency: Concurrency | None
+    """Where each member serves several cases at once. The units are then their places."""
 
 
 def find_capacity(
@@ -59,6 +62,7 @@ def find_capacity(
     state = state.full_during(jobs.enabled[is_prompt], jobs.start[is_prompt])
     full_since = jobs.enabled if absences and not is_prompt.any() else state.full_since(jobs.start)
     shares = own_attention(jobs) if units.multitask else attention(jobs, int(units.counts.max()), levels)
+    shares = units.concurrency.alone if units.concurrency else shares
     return Capacity(
         units.counts,
         is_limit,
@@ -70,4 +74,5 @@ def find_capacity(
         full_since,
         shares,
         units.multitask and takes_up_new_work(jobs, shares),
+        units.concurrency,
     )

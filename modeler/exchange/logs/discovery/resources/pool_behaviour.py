@@ -10,6 +10,7 @@ from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar
 from modeler.exchange.logs.discovery.conditions.attributes import Attributes
 from modeler.exchange.logs.discovery.resources.capacity import Capacity, find_capacity
 from modeler.exchange.logs.discovery.resources.changeovers import Changeovers, find_changeovers
+from modeler.exchange.logs.discovery.resources.concurrency import names_individuals
 from modeler.exchange.logs.discovery.resources.continuity import Kept
 from modeler.exchange.logs.discovery.resources.jobs import Jobs
 from modeler.exchange.logs.discovery.resources.pools import Pool
@@ -119,7 +120,7 @@ def find_behaviour(
     classes = [each.codes[case] for each in attributes.all if each.categories] + [person] * bool(same_person)
     waits = find_promptness(jobs, since, logged.edge[rows], classes, may_pass, tolerance)
     is_prompt = waits.is_prompt & logged.has_one_pool[rows] & is_named
-    units = find_units(jobs, tolerance, is_named, levels, roster, waits)
+    units = find_units(jobs, tolerance, is_named, levels, roster, waits, names_individuals(pool.members))
     capacity = find_capacity(jobs, since, units, is_prompt & ~may_pass, levels, tolerance)
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention

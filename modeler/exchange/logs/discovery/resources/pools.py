@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 from scipy import sparse
 
 from modeler.exchange.logs.discovery.conditions.attributes import Attribute
+from modeler.exchange.logs.discovery.conditions.divisions import Division
 from modeler.exchange.logs.discovery.resources.overflow import Overflow
 from modeler.exchange.logs.log import NOBODY, TOGETHER, Flags, Floats, Indexes, Log
 
@@ -23,6 +23,18 @@ _FEWEST_EVENTS = 12
 _ALWAYS, _SOMETIMES, _SOMETIMES_BY_ROLE = 0.9, 0.1, 0.02
 
 
+class Eligibility(NamedTuple):
+    """Which pools take which cases, where some cases may go to several. Pools are places among those of the need."""
+
+    division: Division
+    pools: dict[int, tuple[int, ...]]
+    """For each group of cases, in the order in which they are asked."""
+    overflow: Mapping[tuple[int, int], Overflow]
+    """By a pool that is asked first, and one that takes its work only when it is busy."""
+    offered: Floats
+    """For each piece of work: since when its pool could have taken it."""
+
+
 class Assignment(NamedTuple):
     """Which of several pools an activity's work waited for."""
 
@@ -31,10 +43,7 @@ class Assignment(NamedTuple):
     """For each of those rows of the log: the place of its pool among those of the need."""
     attribute: Attribute | None = None
     """What decides it, if that is the same for all of a case's work."""
-    overflow: Mapping[int, Overflow] = MappingProxyType({})
-    """By the place of each pool that is helped when it is busy."""
-    helped: Indexes = np.zeros(0, np.int64)
-    """The rows that another pool did for that reason."""
+    eligibility: Eligibility | None = None
 
 
 class Need(NamedTuple):

@@ -97,8 +97,9 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     scheduled = np.where(is_scheduled, np.clip(log.scheduled, ready, log.start), np.nan)
     active = np.maximum(log.end - log.start - log.suspended, 0)
     enabled = np.maximum(np.fmax(scheduled, ready), admitted)
-    for helped in (need.assignment.helped for its in needs.values() for need in its if need.assignment):
-        enabled[helped] = log.start[helped]  # It waited for its own team, and not for the one that took it.
+    for each in (need.assignment for its in needs.values() for need in its if need.assignment):
+        if each.eligibility:  # Until then it waited for its own team, and not for the one that took it.
+            enabled[each.rows] = np.maximum(enabled[each.rows], each.eligibility.offered)
     logged = LoggedWork(log, is_job, enabled, active, common, routes.edge_numbers(), attributes, pools)
     staffing, done = Staffing(needs, batches, fixed_times, is_job, active.copy(), scheduled, enabled), 0
     for pool in pools:
@@ -127,6 +128,8 @@ def _add_pool(staffing: Staffing, pool: Pool, logged: LoggedWork, routes: Routes
     if staffed.capacity.units.max() == len(pool.members) and not loses_members:
         staffing.same_person |= same_person
     np.minimum.at(staffing.work, staffed.rows, staffed.work)
+    if staffed.capacity.concurrency:
+        staffing.work[staffed.rows] = staffed.work
 
 
 def _complete_work(log: Log, staffing: Staffing, is_broken_off: Flags) -> None:

@@ -11,13 +11,13 @@ from scipy.sparse.csgraph import connected_components
 
 from modeler.exchange.imported import Names
 from modeler.exchange.logs.discovery.arrays import commonest_by_key, first_of_case, members_by_key, pair_counts, share
-from modeler.exchange.logs.discovery.calendars import HOUR, WEEK
 from modeler.exchange.logs.discovery.conditions.attributes import Attributes, category_of
 from modeler.exchange.logs.discovery.resources.pools import Need, Pool, name_of_pool, stem_of
+from modeler.exchange.logs.discovery.resources.skills import MOST_NAMED, groups_by_skill, periods_of
 from modeler.exchange.logs.log import Floats, Indexes, Log
 
 FEWEST = 30
-_FEWEST_OF_MEMBER, _MOST_MEMBERS, _MOST_KINDS, _MOST_NAMED = 12, 1000, 60, 3
+_FEWEST_OF_MEMBER, _MOST_MEMBERS, _MOST_KINDS = 12, 1000, 60
 _OWN, _KNOWN, _SIDE_BY_SIDE = 0.88, 0.8, 0.4
 _LINKED = 0.6
 """A member belongs with a kind of case that it meets at least this share as often as by chance."""
@@ -35,15 +35,18 @@ class _Kinds(NamedTuple):
 def with_teams(
     log: Log, ready: Floats, pools: list[Pool], needs: dict[int, list[Need]], attributes: Attributes
 ) -> tuple[list[Pool], dict[int, list[Need]]]:
-    """Divides the pools whose members keep to different cases. A need for one is then for any of its teams."""
-    shared = {each for need in chain(*needs.values()) if need.units > 1 or need.pools[1:] for each in need.pools}
+    """Divides the pools whose members differ in their cases or skills. A need for one is then for any of its parts."""
+    several = {each for need in chain(*needs.values()) if need.units > 1 for each in need.pools}
+    shared = {each for need in chain(*needs.values()) if need.pools[1:] for each in need.pools}
     stems = Counter(stem_of(member) for pool in pools for member in pool.members)
     columns = list(filter(None, map(_kinds_in, attributes.columns.values())))
     found: list[Pool] = []
     numbers, names = [], Names()
     for number, pool in enumerate(pools):
-        may_divide = number not in shared and len(pool.members) > 1 and len(np.unique(pool.person)) <= _MOST_MEMBERS
-        teams = _teams(log, ready, pool, columns, stems) if may_divide else [pool]
+        may_divide = number not in several and len(pool.members) > 1 and len(np.unique(pool.person)) <= _MOST_MEMBERS
+        teams = _by_skills(log, pool, attributes, stems) if may_divide else [pool]
+        if may_divide and number not in shared and not teams[1:]:
+            teams = _teams(log, ready, pool, columns, stems)
         numbers.append(range(len(found), len(found) + len(teams)))
         found += [replace(each, name=names.take(each.name)) for each in teams]
     return found, {
@@ -61,7 +64,7 @@ def _kinds_in(column: np.ndarray) -> _Kinds | None:
 
 
 def _teams(log: Log, ready: Floats, pool: Pool, columns: list[_Kinds], stems: Counter[str]) -> list[Pool]:
-    people, person = np.unique(pool.person, return_inverse=True)
+    person = np.unique(pool.person, return_inverse=True)[1]
     case, start = log.case[pool.rows], log.start[pool.rows]
     is_first = first_of_case(case, start, np.arange(len(case)))[case] == np.arange(len(case))
     by_first = [_Kinds(first_of_case(case, start, person), [])] * bool((~is_first).sum() >= FEWEST)
@@ -70,25 +73,38 @@ def _teams(log: Log, ready: Floats, pool: Pool, columns: list[_Kinds], stems: Co
         team = _team_of_work(person, kind, kinds.names.index("") if "" in kinds.names else None)
         if team is None or not _work_side_by_side(start, team):
             continue
-        of_member = dict(zip(people.tolist(), commonest_by_key(person, team).tolist(), strict=True))
-        parts, named = members_by_key(team), list(zip(pool.numbers, pool.members, strict=True))
-        members = [[name for at, name in named if of_member.get(at) == each] for each in parts]
+        words = [_usual_kinds(kinds.names, kind, at) for at in members_by_key(team).values()]
+        teams = _divided(log, pool, team, words, stems)
         # Single people may just keep the cases that they took from a common queue.
         is_common = (
             not kinds.names or has_separate_queues(ready[pool.rows][is_first], start[is_first], team[is_first]) is False
         )
-        if min(map(len, members)) >= (2 if is_common else 1):
-            activity = log.activity_names[np.bincount(log.activity[pool.rows]).argmax()]
-            return [
-                Pool(
-                    name_of_pool(its, _purpose(activity, kinds.names, kind, at), stems),
-                    its,
-                    pool.rows[at],
-                    pool.person[at],
-                )
-                for its, at in zip(members, parts.values(), strict=True)
-            ]
+        if min(len(each.members) for each in teams) >= (2 if is_common else 1):
+            return teams
     return [pool]
+
+
+def _by_skills(log: Log, pool: Pool, attributes: Attributes, stems: Counter[str]) -> list[Pool]:
+    """Work that names nobody, or an outsider, stays with the group that does most."""
+    at = np.flatnonzero(np.isin(pool.person, pool.numbers))
+    person = np.unique(pool.person[at], return_inverse=True)[1]
+    if not len(at) or not (found := groups_by_skill(log, pool.rows[at], person, attributes)):
+        return [pool]
+    team = np.full(len(pool.rows), np.bincount(found[0]).argmax())
+    team[at] = found[0]
+    return _divided(log, pool, team, found[1], stems)
+
+
+def _divided(log: Log, pool: Pool, team: Indexes, words: list[str], stems: Counter[str]) -> list[Pool]:
+    """A team whose members' names have nothing in common is named by its `words` and the pool's main activity."""
+    people, person = np.unique(pool.person, return_inverse=True)
+    of_member = dict(zip(people.tolist(), commonest_by_key(person, team).tolist(), strict=True))
+    activity, teams = log.activity_names[np.bincount(log.activity[pool.rows]).argmax()], []
+    for (number, at), purpose in zip(members_by_key(team).items(), words, strict=True):
+        members = [name for each, name in zip(pool.numbers, pool.members, strict=True) if of_member.get(each) == number]
+        name = name_of_pool(members or [""], f"{purpose} {activity}".strip(), stems)
+        teams.append(Pool(name, members, pool.rows[at], pool.person[at]))
+    return teams
 
 
 def _team_of_work(person: Indexes, kinds: Indexes, blank: int | None) -> Indexes | None:
@@ -115,8 +131,8 @@ def _team_of_work(person: Indexes, kinds: Indexes, blank: int | None) -> Indexes
 
 def _work_side_by_side(start: Floats, team: Indexes) -> bool:
     """Whether teams work in the same hours and weeks. Shifts, and staff who follow each other, do not."""
-    for period in (start % WEEK // (2 * HOUR), (start - start.min()) // WEEK):
-        counts = pair_counts(team, period.astype(np.int64))
+    for period in periods_of(start):
+        counts = pair_counts(team, period)
         own, others = (
             each / np.maximum(each.sum(axis=1, keepdims=True), 1) for each in (counts, counts.sum(axis=0) - counts)
         )
@@ -139,13 +155,10 @@ def has_separate_queues(ready: Floats, start: Floats, team: Indexes) -> bool | N
     return True if across.sum() >= FEWEST <= len(within) and share(across) > _OFTEN * share(within) else None
 
 
-def _purpose(activity: str, names: list[str], kinds: Indexes, own: Indexes) -> str:
-    """What a team is named after if its members' names have nothing in common: its usual kinds of case, and work.
-
-    `own` has the places of its work among the `kinds` of all teams' work.
-    """
+def _usual_kinds(names: list[str], kinds: Indexes, own: Indexes) -> str:
+    """A team's kinds of case, if they are few. `own` has the places of its work among the `kinds` of all teams'."""
     totals = np.bincount(kinds)
     counts = np.bincount(kinds[own], minlength=len(totals))
     is_usual = (counts > (1 - _OWN) * len(own)) & (2 * counts > totals)
     usual = sorted(filter(None, (names[each] for each in np.flatnonzero(is_usual) if names)))
-    return " ".join(filter(None, ("/".join(usual) if len(usual) <= _MOST_NAMED else "", activity)))
+    return "/".join(usual) if len(usual) <= MOST_NAMED else ""

@@ -6,6 +6,7 @@ import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, run_starts, share, under_way
 from modeler.exchange.logs.discovery.calendars import DAY, SLOTS_PER_HOUR, SLOTS_PER_WEEK, slot_of
+from modeler.exchange.logs.discovery.resources.concurrency import Concurrency, find_concurrency
 from modeler.exchange.logs.discovery.resources.jobs import Jobs
 from modeler.exchange.logs.discovery.resources.multitasking import shares_attention
 from modeler.exchange.logs.discovery.resources.pauses import Pauses, wrap_up_after
@@ -37,6 +38,8 @@ class Units(NamedTuple):
     """For each job: the working time at which its unit had wrapped up."""
     multitask: bool
     """Whether each shares its time among all that it has in hand."""
+    concurrency: Concurrency | None = None
+    """Where each member serves several cases at once. The counts are then of their places."""
 
 
 def tolerance_for(jobs: Jobs, resolution: float) -> float:
@@ -51,11 +54,12 @@ def find_units(
     levels: Indexes | None = None,
     roster: Roster | None = None,
     waits: Promptness | None = None,
+    are_individuals: bool = False,
 ) -> Units:
     """They are how many were busy whenever waiting work started just as other work ended, or else the roster's.
 
     If that number varies for no reason, or nothing waits, they are the most that were on duty together. Jobs with
-    `levels` above 0 preempt those below, and so show no limit. Wrap-up is found only with `waits`.
+    `levels` above 0 preempt those below, and so show no limit. Wrap-up and concurrency are found only with `waits`.
     """
     pauses = wrap_up_after(jobs, waits.may_queue, tolerance) if is_named and waits else None
     wrap_up, gap_after = pauses or (None, np.zeros(len(jobs.end)))
@@ -65,6 +69,12 @@ def find_units(
     is_handover = (waited & (since_end <= tolerance))[at]
     by_chance = (waited & (since_end > tolerance) & (since_end <= 3 * tolerance)).sum() / 2
     has_handovers = bool(is_handover.sum() >= _FEWEST + 3 * by_chance)
+    people = usually_on_duty(jobs)
+    if is_named and waits and levels is None:
+        staff = roster.usual_units if roster else np.full(SLOTS_PER_WEEK, people)
+        on_duty = staff[slot_of(jobs.clock_start)]
+        if found := find_concurrency(jobs, on_duty, is_handover & has_handovers, are_individuals, tolerance):
+            return Units(staff * found.places, found.is_limit, has_handovers, None, None, jobs.end, False, found)
     counts = _limit(lowest, busy, is_handover, 0.5 if is_named else _PLAIN) if has_handovers else None
     is_limit = counts is not None
     if counts is None:
@@ -79,7 +89,6 @@ def find_units(
     if levels is not None and (named := len(np.unique(jobs.person))) >= max(2, counts.min() - 1):
         # Interrupted work is in hand while it waits for its own unit. Far fewer names than units are those of teams.
         counts = np.minimum(counts, named)
-    people = usually_on_duty(jobs)
     if waits and waits.is_prompt.any() and not np.ptp(counts) and share(busy[is_handover] > counts[0]) > _SELDOM:
         counts = counts.clip(min(people, int(percentile(busy, 99.5))))  # At most handovers, some were away.
     if is_named and levels is None and counts.max() > people and shares_attention(jobs, people):

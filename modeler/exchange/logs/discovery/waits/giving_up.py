@@ -9,6 +9,7 @@ from scipy import stats
 
 from modeler.exchange.logs.discovery.arrays import commonest_by_key, evenly, members_by_key, share
 from modeler.exchange.logs.discovery.calendars import INSTANT
+from modeler.exchange.logs.discovery.conditions.divisions import Sample
 from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
 from modeler.exchange.logs.discovery.resources.pools import Need
 from modeler.exchange.logs.discovery.resources.priorities import OLDEST_FIRST, Order
@@ -76,7 +77,13 @@ def _queues(staffing: Staffing) -> Iterator[tuple[Node, Pools]]:
 
 
 def _teams(log: Log, need: Need, pools: Pools, queue: Node) -> list[_Team]:
-    """An activity has one queue, unless an attribute says for each case, served or not, which team it waits for."""
+    """An activity has one queue, unless attributes say for each case, served or not, which pools it waits for."""
+    if need.assignment and (eligibility := need.assignment.eligibility):
+        of_case, rows = eligibility.division.groups(Sample(np.arange(len(log.firsts))).values), need.assignment.rows
+        return [
+            _Team([pools[each] for each in places], rows[of_case[log.case[rows]] == group], of_case == group)
+            for group, places in eligibility.pools.items()
+        ]
     if not (need.assignment and (attribute := need.assignment.attribute)):
         return [_Team(pools, np.flatnonzero(log.activity == queue.number), np.ones(len(log.firsts), bool))]
     rows, places = need.assignment.rows, need.assignment.places
