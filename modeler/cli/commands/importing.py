@@ -41,6 +41,8 @@ def command(
     end: options.EndColumn = None,
     resource: options.ResourceColumn = None,
     second_resource: options.SecondResourceColumn = None,
+    third_resource: options.FurtherResourceColumn = None,
+    fourth_resource: options.FurtherResourceColumn = None,
     transition: options.TransitionColumn = None,
     enabled: options.EnabledColumn = None,
     group: options.GroupColumn = None,
@@ -60,9 +62,8 @@ def command(
         raise InputError(f"{output} exists. Choose another name with -o, or add --replace.")
     if file.suffix.lower() in LOG_SUFFIXES:
         check_fit_reports(reports, file)
-        columns = LogColumns(
-            case, activity, start, end, resource, transition, enabled, group, duration, second_resource
-        )
+        further = second_resource, third_resource, fourth_resource
+        columns = LogColumns(case, activity, start, end, resource, transition, enabled, group, duration, *further)
         how = ReadAs(sheet=sheet, dates=dates, decimal=decimal, encoding=encoding, hours=hours)
         imported = _import_log(file, how, columns, zone)
     elif reports:

@@ -8,10 +8,18 @@ from itertools import pairwise
 
 import numpy as np
 
+from modeler.exchange.logs.log import Indexes
 from modeler.exchange.logs.reading.attributes import CASE_PREFIX, DUE
 from modeler.exchange.logs.reading.lifecycle import Transition, transition_named
 from modeler.exchange.logs.reading.names import coded_exactly
-from modeler.exchange.logs.reading.resource_columns import TimedRows, are_paired, does_one_thing_at_a_time, work_apart
+from modeler.exchange.logs.reading.resource_columns import (
+    TimedRows,
+    are_paired,
+    does_one_thing_at_a_time,
+    is_waited_for,
+    tells,
+    work_apart,
+)
 from modeler.exchange.logs.reading.time_columns import duration_column, time_column
 from modeler.tables.dates import are_day_numbers
 from modeler.tables.days import DAY, DURATION_WORDS, day_heading, filled_down, first_cells, holds_only_dates
@@ -23,6 +31,8 @@ from modeler.tables.sheet import Sheet
 from modeler.tables.times_of_day import kind_as_time
 
 USUAL_HEADINGS = ("case", "case id", "activity", "concept:name")
+
+RESOURCE_ROLES = ("resource", "second_resource", "third_resource", "fourth_resource")
 
 _SAMPLE, _MANY_NAMES = 3000, 20
 _SELDOM_ONCE, _FAULTY = 0.05, 0.02
@@ -61,7 +71,7 @@ _NOT_EVENT_TIMES = re.compile(rf"{DUE.pattern}|\b(plan|expected|birth)")
 _NUMBERING = re.compile(r"(\b(id|no|nr|number|key|ref|reference)\.?|#)$")
 _ARRIVAL = re.compile(r"\b(arriv|offered|received)")
 _ANSWER = re.compile(r"\b(answer|picked up|connected)")
-_TEAM = re.compile(r"\bteam( name)?$")
+_TEAM = re.compile(r"\b(team|group)( name)?$")
 _SEVERAL = re.compile(r"\b(team|group|role|pool|department|dept|type|category|grade|site|location)( name| id)?$")
 """How a heading ends that names several resources at once, such as "Agent team" or "Machine type"."""
 _LIKE_A_TIME = re.compile(r"\d+(\D+\d+){3}")
@@ -91,6 +101,8 @@ class LogColumns:
     """How long the work took. It is read only where `start` or `end` is missing."""
     second_resource: str | None = None
     """What the work needed as well, such as the operator of a machine."""
+    third_resource: str | None = None
+    fourth_resource: str | None = None
 
     def __str__(self) -> str:
         return ", ".join(f'{role.replace("_", " ")} is "{name}"' for role, name in asdict(self).items() if name)
@@ -243,17 +255,14 @@ class _Guess:
         if not (_TEAM.search(heading_key(heading)) and (resource := self.found.get("resource"))):
             return False
         cells = self.sheet.columns
-        pairs = {(name, team) for name, team in zip(cells[resource], cells[heading], strict=True) if name}
-        return 1 < len({team for _, team in pairs}) < len(pairs) == len(self.distinct[resource] - {""})
+        pairs = {(name, team) for name, team in zip(cells[resource], cells[heading], strict=True) if name and team}
+        return 1 < len({team for _, team in pairs}) < len(pairs) == len({name for name, _ in pairs})
 
     def settle_times(self) -> None:
         """The times of the case as a whole serve only if there are no others."""
         times = [h for h in self.times if not CASE_PREFIX.match(h)] or self.times
-        times = (
-            [h for h in times if self.varies(h) or self.starts_only_work(h, times)]
-            if self.found.get("case") and self.dates
-            else []
-        ) or times
+        if self.found.get("case") and self.dates and any(map(self.varies, times)):
+            times = [h for h in times if self.varies(h) or self.starts_only_work(h, times)]
         enabled = self.named("enabled", times) if len(times) > 1 else []
         answers = [heading for heading in times if _ANSWER.search(heading_key(heading))] * (len(times) > 2)
         answers = [heading for heading in answers if set(self.named("end", times)) - {heading}]
@@ -326,14 +335,24 @@ class _Guess:
         if not (work := self.work()):
             return
         free = [h for h in self.others if h not in self.found.values() and not CASE_PREFIX.match(h)]
-        free = [h for h in free if h in named or (self.repeats(h) and self.varies(h))]
-        values = {heading: coded_exactly(self.sheet.columns[heading]).indexes for heading in free}
-        resources = [h for h in values if does_one_thing_at_a_time(values[h], work, h in named)]
-        self.settle("resource", resources)
-        if heading := self.found.get("resource"):
-            first = coded_exactly(self.sheet.columns[heading]).indexes
-            resources = [h for h in resources if h in named or work_apart(first, values[h], work)]
-            self.settle("second_resource", (h for h in resources if not are_paired(first, values[h])))
+        free = [h for h in free if h in named or self.repeats(h)]
+        of_case = {h for h in free if h not in named and not self.varies(h)}
+        free = [h for h in free if h not in of_case or len(self.distinct[h]) <= _MANY_NAMES]
+        values = cache(lambda heading: coded_exactly(self.sheet.columns[heading]).indexes)
+        resources = [h for h in free if does_one_thing_at_a_time(values(h), work, h in named)]
+
+        def adds_to(heading: str, earlier: list[Indexes]) -> bool:
+            own = values(heading)
+            if any(tells(own, each) if heading in of_case else are_paired(each, own) for each in earlier):
+                return False
+            is_apart = heading not in of_case and all(work_apart(each, own, work) for each in earlier)
+            return not earlier or heading in named or is_apart or is_waited_for(own, earlier, work, heading in of_case)
+
+        for role in RESOURCE_ROLES:
+            earlier = [values(heading) for each in RESOURCE_ROLES if (heading := self.found.get(each))]
+            self.settle(role, (h for h in sorted(resources, key=of_case.__contains__) if adds_to(h, earlier)))
+            if not self.found.get(role):
+                break
 
     def work(self) -> TimedRows | None:
         """None unless the rows have starts and ends, one of which may come from the duration."""

@@ -4,14 +4,15 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import astuple
 from datetime import timedelta
+from functools import reduce
 from pathlib import Path
 
 import numpy as np
 
 from modeler.engine.reporting.waits import first_listed
 from modeler.exchange.imported import Remark
-from modeler.exchange.logs.columns import LogColumns, guess_columns, require_columns
-from modeler.exchange.logs.log import DAYS_TO, NOBODY, Flags, Indexes, Log, Progress, no_progress, part_of
+from modeler.exchange.logs.columns import RESOURCE_ROLES, LogColumns, guess_columns, require_columns
+from modeler.exchange.logs.log import DAYS_TO, NOBODY, TOGETHER, Flags, Indexes, Log, Progress, no_progress, part_of
 from modeler.exchange.logs.reading.attributes import CASE_PREFIX, case_attributes
 from modeler.exchange.logs.reading.files import open_log
 from modeler.exchange.logs.reading.lifecycle import Paired, Transition, paired, transitions_in
@@ -54,11 +55,11 @@ def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progres
     case_heading, activity_heading, end_heading = require_columns(sheet, columns)
     sheet = _first_replication(sheet, case_heading)
     case, activity = coded_exactly(sheet.columns[case_heading]), coded_names(sheet.columns[activity_heading])
-    resource, second, group = (
-        coded_names(sheet.columns[heading]) if heading else Coded(np.full(len(sheet), NOBODY), [])
-        for heading in (columns.resource, columns.second_resource, columns.group)
-    )
-    resource = together(resource, second)
+    nobody = Coded(np.full(len(sheet), NOBODY), [])
+    group = coded_names(sheet.columns[columns.group]) if columns.group else nobody
+    headings = filter(None, (getattr(columns, role) for role in RESOURCE_ROLES))
+    resources = {heading: coded_names(sheet.columns[heading]) for heading in headings}
+    resource = reduce(together, resources.values()) if resources else nobody
     times = read_times(sheet, columns, case.indexes, zone, part_of(progress, 0.1, 0.6))
     is_sound, remarks = _without_faults(sheet, times.faults)
     is_named = is_sound & (case.indexes >= 0) & (activity.indexes >= 0)
@@ -111,12 +112,23 @@ def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progres
         group_names=group.names,
         is_open=np.bincount(case.indexes[is_unfinished], minlength=len(case.names)) > 0,
         attributes=attributes,
+        resource_columns=_columns_of_names(resources),
         has_dates=times.has_dates,
         remarks=[*remarks, *(_as_remark(sheet, note) for note in sheet.notes)],
     )
     if columns.duration and not (columns.start and columns.end):
         log = with_work_adjoining(log, bool(columns.end))
     return with_pieces_joined(with_unserved_apart(log.only(np.ones(len(log), bool))))
+
+
+def _columns_of_names(resources: Mapping[str, Coded]) -> dict[str, str]:
+    """The heading of each name's column. Columns that share names, as for a first and a second driver, are one."""
+    found: dict[str, str] = {}
+    for heading, coded in resources.items():
+        names = [name for cell in coded.names for name in cell.split(TOGETHER)]
+        shared = [found[name] for name in names if name in found]
+        found |= dict.fromkeys(names, shared[0] if shared else heading)
+    return found if len(set(found.values())) > 1 else {}
 
 
 def _first_replication(sheet: Sheet, case: str) -> Sheet:

@@ -83,6 +83,8 @@ class Log:
     """For each case: whether it has work that was begun and never ended. Such work has no entry."""
     attributes: dict[str, Floats | NDArray[np.object_]] = field(default_factory=dict)
     """For each column that has one value in a case: each case's number or else NaN, or its text or else ""."""
+    resource_columns: dict[str, str] = field(default_factory=dict)
+    """Where columns name different kinds of resource, such as machines and operators: the heading for each name."""
     has_dates: bool = True
     """False if the times are plain numbers or times of day, so that weekdays mean nothing."""
     remarks: list[Remark] = field(default_factory=list)

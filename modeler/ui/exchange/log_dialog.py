@@ -2,12 +2,13 @@
 
 from dataclasses import astuple, replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from modeler.exchange.imported import LOG_SUFFIXES
-from modeler.exchange.logs.columns import LogColumns
+from modeler.exchange.logs.columns import RESOURCE_ROLES, LogColumns
 from modeler.exchange.logs.reading.zones import zone_names
 from modeler.exchange.tasks.previews import Preview, preview_log
 from modeler.model.elements.base import ReadAs
@@ -26,10 +27,12 @@ _ROLES = {
     "transition": "Start or complete",
     "enabled": "Time when ready",
     "resource": "Resource",
-    "second_resource": "Second resource",
     "group": "Role or pool",
+    "second_resource": "Second resource",
+    "third_resource": "Third resource",
+    "fourth_resource": "Fourth resource",
 }
-_OF_RESOURCES = ("resource", "second_resource", "group")
+_OF_RESOURCES = (*RESOURCE_ROLES, "group")
 _IN_A_ROW = 6
 
 
@@ -49,7 +52,9 @@ class LogDialog(TableDialog):
         self.zone: str | None = None
         zones = Combo("zone", "Time zone", self._choose_zone)
         zones.offer([("As the file shows", None), *((name, name) for name in zone_names())], None)
-        controls = [*(titled(_ROLES[role], combo) for role, combo in self._combos.items()), titled("Time zone", zones)]
+        self._controls = {role: titled(_ROLES[role], combo) for role, combo in self._combos.items()}
+        controls = list(self._controls.values())
+        controls.insert(list(_ROLES).index("resource"), titled("Time zone", zones))
         for place, control in enumerate(controls):
             grid.addWidget(control, *divmod(place, _IN_A_ROW))
             grid.setColumnStretch(place % _IN_A_ROW, 1)
@@ -70,6 +75,8 @@ class LogDialog(TableDialog):
         for role, combo in self._combos.items():
             entries = [("None", None), *((heading, heading) for heading in preview.columns)]
             combo.offer(entries, getattr(self.columns, role, None))
+        for before, role in pairwise(each for each in RESOURCE_ROLES[1:] if each in self._controls):
+            self._controls[role].setVisible(any(getattr(self.columns, each, None) for each in (before, role)))
         show_cells(self.cells, preview)
 
     def _choose_zone(self, zone: str | None) -> None:

@@ -6,6 +6,7 @@ from datetime import timedelta
 import numpy as np
 
 from modeler.exchange.imported import Imported, Remark
+from modeler.exchange.logs.discovery.arrivals.first_waits import estimated_arrivals
 from modeler.exchange.logs.discovery.building.context import Findings
 from modeler.exchange.logs.discovery.building.model import build_model
 from modeler.exchange.logs.discovery.calendars import ALWAYS, Calendar, with_holidays
@@ -60,14 +61,16 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
     staffing = find_staffing(log, routes, common, attributes, part_of(progress, 0.4, 0.7))
     bounds = find_delay_bounds(log, routes.ready, staffing)
     add_timeouts(log, routes, staffing, bounds)
+    is_closed = any(each.is_closed for each in routes.limits)
+    arrivals, on_arrivals = (log.arrivals, []) if is_closed else estimated_arrivals(log, staffing)
     remarks = [
         *log.remarks,
         *left_out,
         *estimated,
         *_on_cases(log, routes, is_unfinished, is_late),
-        *_on_first_waits(log),
+        *on_arrivals,
     ]
-    arrivals = log.arrivals[~is_late | is_late.all()]
+    arrivals = arrivals[~is_late | is_late.all()]
     findings = Findings(log, routes, staffing, bounds, attributes, find_decisions(routes, attributes), common, arrivals)
     imported = build_model(findings, remarks, LIMITS, part_of(progress, 0.7, 1))
     progress(1)
@@ -88,19 +91,6 @@ def _office_hours(log: Log) -> Calendar:
     start = log.start[work]
     weekly = calendar_of_work(start, log.end[work], log.continues[work]) if log.has_dates else ALWAYS
     return with_holidays(weekly, start[start <= log.case_starts.max()])
-
-
-def _on_first_waits(log: Log) -> list[Remark]:
-    """A queue before the first step is invisible, which matters if that step keeps somebody busy."""
-    firsts = log.firsts
-    is_hidden = np.isnan(log.scheduled[firsts]) & (log.resource[firsts] != NOBODY) & (log.end > log.start)[firsts]
-    if is_hidden.mean() <= 0.5:
-        return []
-    text = (
-        "a case arrives when its first work starts, as the log shows no wait before that. More staff at the first step"
-        " may gain more than the model says."
-    )
-    return [Remark("Assumed", "Arrivals", text)]
 
 
 def _on_cases(log: Log, routes: Routes, is_unfinished: Flags, is_late: Flags) -> list[Remark]:

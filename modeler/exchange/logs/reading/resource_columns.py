@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.log import Floats, Indexes
+from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _FEWEST_TIMED = 100
 _ROUNDING = 60
@@ -51,10 +51,34 @@ def work_apart(first: Indexes, second: Indexes, work: TimedRows) -> bool:
     return bool(np.mean(((first < 0) != (second < 0))[work.end > work.start]) > _HARDLY_ANY)
 
 
+def is_waited_for(values: Indexes, others: list[Indexes], work: TimedRows, is_kept: bool) -> bool:
+    """Whether work often starts just as its value in one column became free, though those in the others were before.
+
+    No other value may have been free, unless a case keeps its value between its steps, when it only seems so.
+    """
+
+    def follows_at_once(column: Indexes) -> Flags:
+        order, found = np.lexsort((work.start, column)), np.zeros(len(column), bool)
+        found[order[1:]] = (np.diff(column[order]) == 0) & (np.abs(work.start[order[1:]] - work.end[order[:-1]]) <= 1)
+        return found & (column >= 0)
+
+    alone = follows_at_once(values) & ~np.any([follows_at_once(each) for each in others], axis=0)
+    timed = np.flatnonzero((values >= 0) & (work.end > work.start))
+    start, end = work.start[timed], work.end[timed]
+    busy = np.sort(start).searchsorted(start) - np.sort(end).searchsorted(start - 1)
+    return bool((alone[timed] & (is_kept | (busy >= len(np.unique(values[timed]))))).mean() > _HARDLY_ANY)
+
+
 def are_paired(first: Indexes, second: Indexes) -> bool:
     """Whether the second of two columns only says the first again, as with a person's name or own desk."""
-    if np.mean(first[second >= 0] < 0) > _HARDLY_ANY:
+    has_second = second >= 0
+    if np.mean(first[has_second] < 0) > _HARDLY_ANY:
         return False
-    pairs, counts = np.unique(np.column_stack((first, second))[second >= 0], axis=0, return_counts=True)
-    commonest = [sum(counts[column == each].max() for each in np.unique(column)) for column in pairs.T]
-    return bool(min(commonest) > (1 - 2 * _HARDLY_ANY) * counts.sum())
+    return tells(first[has_second], second[has_second]) and tells(second, first)
+
+
+def tells(one: Indexes, other: Indexes) -> bool:
+    """Whether a column's value nearly always says what another's is, in the rows that have both."""
+    pairs, counts = np.unique(np.column_stack((one, other))[(one >= 0) & (other >= 0)], axis=0, return_counts=True)
+    commonest = sum(counts[pairs[:, 0] == each].max() for each in np.unique(pairs[:, 0]))
+    return bool(commonest > (1 - 2 * _HARDLY_ANY) * counts.sum())

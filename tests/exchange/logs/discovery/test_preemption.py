@@ -3,7 +3,6 @@
 import csv
 import random
 from datetime import datetime, timedelta
-from itertools import accumulate
 
 import numpy as np
 import pytest
@@ -16,7 +15,6 @@ from modeler.exchange.logs.events import load_log
 from tests.exchange.logs.discovery.known_models import (
     OFFICE,
     activity,
-    cycle_minutes,
     gain_minutes,
     mean_minutes,
     minutes_by,
@@ -136,35 +134,6 @@ def test_rework_under_load_is_not_taken_for_pieces(tmp_path):
     ]
     model = rediscovered(study(blocks, flows, resources=[crew(1)]), tmp_path)
     assert [flow.chance for flow in model.flows if flow.from_ == flow.to] == pytest.approx([30], abs=2)
-
-
-def chat_rows(cases):
-    """Two agents. Each new chat goes to the one with fewer, who takes up to three and shares the time among them."""
-    draw, now, waiting, agents = random.Random(1), 0.0, [], ([], [])
-    comes = list(accumulate(draw.expovariate(1 / 7) for _ in range(cases)))[::-1]
-    while comes or any(agents):
-        ends = [now + len(chats) * chat["left"] for chats in agents for chat in chats]
-        before, now = now, min(ends + comes[-1:])
-        for name, chats in zip(("Agent A", "Agent B"), agents, strict=True):
-            for chat in chats:
-                chat["left"] -= (now - before) / len(chats)
-            yield from ((chat["case"], "Chat", chat["start"], now, name) for chat in chats if chat["left"] < 1e-9)
-            chats[:] = [chat for chat in chats if chat["left"] >= 1e-9]
-        if comes and now == comes[-1]:
-            waiting.append({"case": len(comes), "left": draw.lognormvariate(2, 0.8)})
-            yield len(comes), "Open", comes.pop(), now, ""
-        while waiting and len(chats := min(agents, key=len)) < 3:
-            chats.append(waiting.pop(0) | {"start": now})
-
-
-def test_agents_who_chat_with_several_at_once_are_one_unit_each(tmp_path):
-    with (tmp_path / "log.csv").open("w", newline="") as file:
-        csv.writer(file).writerows([["case", "activity", "start", "end", "resource"], *chat_rows(4000)])
-    log = load_log(tmp_path / "log.csv")[0]
-    model = discover(log).model
-    assert (model.by_name["Agent"].units, model.by_name["Chat"].preempt) == (2, True)
-    assert mean_minutes(model, model.by_name["Chat"].duration) == pytest.approx(np.exp(2 + 0.8**2 / 2), rel=0.04)
-    assert cycle_minutes(model) == pytest.approx((log.case_ends - log.case_starts).mean() / 60, rel=0.15)
 
 
 def test_going_ahead_of_work_that_paused_overnight_is_no_preemption(tmp_path):

@@ -45,8 +45,9 @@ def _assignments(
     skilled = {
         each: found for each, its in work.items() if (found := pools_by_case(log, its.rows, its.team, attributes))
     }
-    others = {activity: its for activity, its in work.items() if activity not in skilled}
-    eligible = _Work(log, ready, teams, list(skilled)).with_eligibility(skilled) if skilled else {}
+    found_by_skill = _Work(log, ready, teams, list(skilled)).with_eligibility(skilled) if skilled else {}
+    eligible = {each: its for each, its in found_by_skill.items() if work[each].has_common_queues(its.eligibility)}
+    others = {activity: its for activity, its in work.items() if activity not in eligible}
     return eligible | _to_one_team(log, ready, teams, others, attributes)
 
 
@@ -81,6 +82,16 @@ class _Work:
 
     def has_separate_queues(self) -> bool | None:
         return has_separate_queues(self._ready, self._start, self.team)
+
+    def has_common_queues(self, eligibility: Eligibility | None) -> bool:
+        """Whether the pools that take the same cases, other than by helping out, take them from one queue."""
+        assert eligibility is not None
+        for group, at in members_by_key(eligibility.division.groups(Sample(self._case).values)).items():
+            first, *_ = pools = eligibility.pools.get(group, (0,))
+            at = at[np.isin(self.team[at], [each for each in pools if (first, each) not in eligibility.overflow])]
+            if has_separate_queues(self._ready[at], self._start[at], self.team[at]):
+                return False
+        return True
 
     def decided_by(self, attributes: Sequence[Attribute]) -> Attribute | None:
         return next((attribute for attribute, _ in self._homes(attributes, _NEARLY_ALL)), None)

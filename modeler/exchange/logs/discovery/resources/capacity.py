@@ -4,7 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from modeler.exchange.logs.discovery.arrays import members_by_key, percentile
 from modeler.exchange.logs.discovery.resources.concurrency import Concurrency
+from modeler.exchange.logs.discovery.resources.hidden_absences import Entrants, find_hidden_absences
 from modeler.exchange.logs.discovery.resources.jobs import Jobs, Occupancy, occupancy
 from modeler.exchange.logs.discovery.resources.multitasking import attention, own_attention, takes_up_new_work
 from modeler.exchange.logs.discovery.resources.pauses import Pauses, find_absences
@@ -13,6 +15,7 @@ from modeler.exchange.logs.discovery.resources.units import Units
 from modeler.exchange.logs.discovery.waits.promptness import late_start
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
+_FEWEST = 30
 _MUCH = 0.2
 """The share of the waiting in which a unit may seem idle for no known reason."""
 
@@ -40,20 +43,27 @@ class Capacity:
     """Whether its members start work as it comes, and share their time."""
     concurrency: Concurrency | None
     """Where each member serves several cases at once. The units are then their places."""
+    entries: Floats | None
+    """For each job: when it likely joined the queue, by the clock, where stops hide that."""
 
 
-def find_capacity(
-    jobs: Jobs, ready: Floats, units: Units, is_prompt: Flags, levels: Indexes | None, tolerance: float
-) -> Capacity:
-    """`ready` is `jobs.enabled` by the clock, and jobs with `levels` above 0 preempt those below.
+def find_capacity(jobs: Jobs, entrants: Entrants, units: Units, levels: Indexes | None, tolerance: float) -> Capacity:
+    """Jobs with `levels` above 0 preempt those below.
 
     No unit counts as free while work without a delay waits, or before the units have begun after an opening.
     """
+    ready, is_prompt = entrants.ready, entrants.is_prompt
     roster, freed, calendar = units.roster, units.freed + tolerance, jobs.calendar
     state = occupancy(jobs, freed, units.counts, roster.away if roster else None)
+    is_prompt = is_prompt & ~_has_short_delay(jobs, entrants.edge, state, tolerance)
     is_limit = units.is_limit or (units.has_handovers and bool(is_prompt.any()))
     may_be_away = is_limit and (is_prompt.any() or not units.wrap_up)
     absences = find_absences(jobs._replace(end=units.freed), state, tolerance, is_prompt) if may_be_away else None
+    is_explained = absences or is_prompt.any() or units.multitask or units.concurrency or units.wrap_up
+    may_hide = units.has_handovers and levels is None and not is_explained
+    hidden = find_hidden_absences(jobs, entrants, state, tolerance) if may_hide else None
+    if hidden:
+        absences, is_limit = hidden.stops, True
     opens = calendar.working(calendar.openings(jobs.clock_start.min(), jobs.clock_start.max()))
     begun = opens + late_start(jobs, ready)
     state = state.full_during(opens, begun)
@@ -75,4 +85,19 @@ def find_capacity(
         shares,
         units.multitask and takes_up_new_work(jobs, shares),
         units.concurrency,
+        hidden.entries if hidden else None,
     )
+
+
+def _has_short_delay(jobs: Jobs, edge: Indexes, state: Occupancy, tolerance: float) -> Flags:
+    """Marks the work on edges that waits even where several units are free and nothing else waits.
+
+    Such a delay may be too short to change the order of a long queue.
+    """
+    before = np.maximum(state.times.searchsorted(jobs.enabled) - 1, 0)
+    is_clear = (state.idle[before] >= np.clip(state.on_duty[before], 1, 2)) & (state.waiting[before] == 0)
+    found, waits = np.zeros(len(edge), bool), jobs.start - jobs.enabled
+    for at in members_by_key(edge).values():
+        clear = waits[at[is_clear[at]]]
+        found[at] = len(clear) >= _FEWEST and percentile(clear, 10) > 2 * tolerance
+    return found

@@ -12,6 +12,7 @@ from modeler.exchange.logs.discovery.resources.capacity import Capacity, find_ca
 from modeler.exchange.logs.discovery.resources.changeovers import Changeovers, find_changeovers
 from modeler.exchange.logs.discovery.resources.concurrency import names_individuals
 from modeler.exchange.logs.discovery.resources.continuity import Kept
+from modeler.exchange.logs.discovery.resources.hidden_absences import Entrants
 from modeler.exchange.logs.discovery.resources.jobs import Jobs
 from modeler.exchange.logs.discovery.resources.pools import Pool
 from modeler.exchange.logs.discovery.resources.preemption import Preemption, find_preemption
@@ -121,11 +122,14 @@ def find_behaviour(
     waits = find_promptness(jobs, since, logged.edge[rows], classes, may_pass, tolerance)
     is_prompt = waits.is_prompt & logged.has_one_pool[rows] & is_named
     units = find_units(jobs, tolerance, is_named, levels, roster, waits, names_individuals(pool.members))
-    capacity = find_capacity(jobs, since, units, is_prompt & ~may_pass, levels, tolerance)
+    is_plain = logged.has_one_pool[rows] & is_named & ~may_pass
+    entrants = Entrants(since, logged.edge[rows], waits.is_prompt & is_plain, is_plain)
+    capacity = find_capacity(jobs, entrants, units, levels, tolerance)
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention
     queued = np.flatnonzero(~np.isin(activity, list(kept.after)))
-    waiting = Waiting(since, jobs.clock_start, activity, case, changeovers, queued, others_free)
+    is_first = (rows == log.firsts[case]) & np.isnan(log.scheduled[rows])  # Its wait is not in the log.
+    waiting = Waiting(since, jobs.clock_start, activity, case, changeovers, queued[~is_first[queued]], others_free)
     is_delayed = capacity.full_since > jobs.enabled + tolerance
     order = _order(waiting, is_delayed, logged.edge[rows], attributes) if capacity.is_limit else None
     bounds = None

@@ -20,6 +20,9 @@ _REGULARLY = 0.03
 """Resources are also alike if the same activities each make up this share of their work."""
 _MOST_COMPARED, _MOST_POOLS = 1000, 60
 _FEWEST_EVENTS = 12
+_MOST, _MOST_ACTIVITIES, _LONGEST_NAME = 0.45, 3, 30
+_NO_KIND = re.compile(r"(org:)?resource.*|[\s_]+(id|no|nr|name)\.?$", re.IGNORECASE)
+_BY_PEOPLE = re.compile(r"[\s_](by|to)$", re.IGNORECASE)
 _ALWAYS, _SOMETIMES, _SOMETIMES_BY_ROLE = 0.9, 0.1, 0.02
 
 
@@ -75,7 +78,8 @@ def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[
     size = len(log.activity_names)
     done = sparse.csr_array((np.ones(len(rows)), (person, log.activity[rows])), (len(names), size))
     roles = _roles(log, names, rows, person)
-    cluster = _clusters(done, roles)
+    columns = np.unique([log.resource_columns.get(name, "") for name in names], return_inverse=True)[1]
+    cluster = _clusters(done, roles * len(names) + columns)
     served = np.zeros((size, cluster.max(initial=0) + 1))
     np.add.at(served, (log.activity[rows], cluster[person]), 1)
     is_named = np.bincount(rows, minlength=len(log)) > 0
@@ -100,11 +104,11 @@ def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[
     for number in np.flatnonzero(serves.any(axis=0)).tolist():
         at = np.flatnonzero((pool_of == number) & serves[activity_of, number])
         members = np.flatnonzero((cluster == number) & is_active)
-        role, main = int(roles[members[0]]), log.activity_names[(served * serves)[:, number].argmax()]
+        role, main = int(roles[members[0]]), main_work(log, rows[at])
         listed = [names[member] for member in members.tolist()]
         has_role_alone = role != NOBODY and len(np.unique(cluster[(roles == role) & is_active])) == 1
         numbers[number] = len(pools)
-        name = log.group_names[role] if has_role_alone else name_of_pool(listed, main, stems)
+        name = log.group_names[role] if has_role_alone else name_of_pool(log, listed, main, stems)
         pools.append(Pool(name, listed, rows[at], person[at], members.tolist()))
     needs = {
         activity: [need._replace(pools=tuple(numbers[pool] for pool in need.pools)) for need in its_needs]
@@ -176,16 +180,42 @@ def _needs(units: Floats, breadth: Indexes, least: Floats) -> list[Need]:
     return needs
 
 
-def name_of_pool(members: list[str], activity: str, stems: Counter[str]) -> str:
-    """Names a pool after its members without their numbers or letters, their first word, or else its main activity."""
+def main_work(log: Log, rows: Indexes) -> str:
+    """The activity that is most of this work, or else the few commonest if their names are short."""
+    counts = np.bincount(log.activity[rows])
+    names = [
+        log.activity_names[each]
+        for each in np.argsort(-counts, kind="stable")[:_MOST_ACTIVITIES]
+        if counts[each] > _SOMETIMES * len(rows)
+    ]
+    is_mixed = counts.max() < _MOST * len(rows) and len("/".join(names)) <= _LONGEST_NAME
+    return "/".join(names) if is_mixed and names else log.activity_names[counts.argmax()]
+
+
+def name_of_pool(log: Log, members: list[str], work: str, stems: Counter[str]) -> str:
+    """Names a pool after its members without their numbers or letters, their first word, or else its work.
+
+    Beside other kinds of resource, it is not a "pool" but has its column's heading, or is "staff".
+    """
     stem = stem_of(members[0])
     if len(stem) > 1 and stems[stem] == len(members) and all(stem_of(member) == stem for member in members):
         return stem
     word = members[0].split(" ")[0]
     sharing = sum(count for each, count in stems.items() if each.split(" ")[0] == word)
-    if len(word) > 2 and 1 < sharing == len(members) and all(each.split(" ")[0] == word for each in members):
+    if (
+        len(word) > 2
+        and word[-1] != "."
+        and 1 < sharing == len(members)
+        and all(each.split(" ")[0] == word for each in members)
+    ):
         return word
-    return members[0] if len(members) == 1 and not members[0].isdecimal() else f"{activity} pool"
+    if len(members) == 1 and not members[0].isdecimal():
+        return members[0]
+    heading = log.resource_columns.get(members[0], "")
+    if _BY_PEOPLE.search(heading) or not (kind := _NO_KIND.sub("", heading)):
+        return f"{work} {'staff' if _BY_PEOPLE.search(heading) else 'pool'}"
+    is_whole_column = list(log.resource_columns.values()).count(heading) == len(members)
+    return kind[0].upper() + kind[1:] if is_whole_column else f"{work} {kind}"
 
 
 def stem_of(name: str) -> str:

@@ -1,19 +1,23 @@
 """Replays a pool's work with random stops, to find the kind and the number of them that give the waits of the log."""
 
 from bisect import bisect_right
-from heapq import heappop, heappush
+from heapq import heappop, heappush, heapreplace
 from math import inf
+from random import Random
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from modeler.exchange.logs.discovery.arrays import latest_up_to, share
 from modeler.exchange.logs.discovery.resources.jobs import Jobs, Occupancy
 from modeler.exchange.logs.log import Flags, Floats
 
 Basis = Literal["busy", "clock"]
 
 _MOST_JOBS, _MOST_REPEATS, _MOST_STOPS = 10_000, 10, 50_000
-_ROUNDS, _WIDEST = 6, 4
+_ROUNDS, _WIDEST, _MOST_AWAY = 6, 4, 0.95
+_CYCLES = 5
+"""The stops of an idle unit are replayed only from this many before the next job."""
 _EXPLAINED = 0.92
 """No stops are needed if the replay has this share of the waiting without them."""
 
@@ -45,6 +49,54 @@ def fit_stops(
     return min(fits, key=fits.__getitem__)
 
 
+class ReplayedWaits(NamedTuple):
+    """The waits of the jobs in a few replays."""
+
+    comes: Floats
+    """When each job came, in rising working time."""
+    waits: Floats
+    """A row for each replay."""
+
+    def at(self, times: Floats) -> Floats:
+        """For each replay: the wait of a job that came at each of these times, or else next."""
+        low, high = self.comes.searchsorted(times), self.comes.searchsorted(times, "right")
+        places = low + (np.random.default_rng(0).random(len(times)) * (high - low)).astype(np.int64)
+        return self.waits[:, np.minimum(places, len(self.comes) - 1)]
+
+
+def fit_stops_to_handovers(
+    jobs: Jobs, comes: Floats, state: Occupancy, lengths: Floats, most_away: float, tolerance: float
+) -> tuple[float, ReplayedWaits]:
+    """The mean seconds between a unit's stops at which as much work starts just as other work ends as in the log.
+
+    Units are away for at most the share `most_away`, and work queues no longer than it waited in all.
+    """
+    order = np.argsort(comes, kind="stable")[:_MOST_JOBS]
+    jobs, comes = jobs.only(order), comes[order]
+    separate = jobs._replace(enabled=comes, case=np.arange(len(order)))
+    replay = _Replay(separate, state, np.ones(len(order), bool), lengths, tolerance)
+
+    def handovers(starts: Floats) -> float:
+        ends = starts + jobs.end - jobs.start
+        return share(starts - latest_up_to(np.zeros(len(order), np.int64), ends, starts + 1e-3) <= tolerance)
+
+    def every(away: float) -> float:
+        return float(lengths.mean() * (1 - away) / away)
+
+    logged, longest, low, high = (
+        handovers(jobs.start),
+        (jobs.start - jobs.enabled).mean(),
+        0.0,
+        min(most_away, _MOST_AWAY),
+    )
+    for _ in range(_ROUNDS):
+        waits = replay.all_waits(every(away := (low + high) / 2), "clock", _MOST_JOBS * 2)
+        is_too_few = np.mean([handovers(comes + each) for each in waits]) < logged and waits.mean() < longest
+        low, high = (away, high) if is_too_few else (low, away)
+    found = every((low + high) / 2)
+    return found, ReplayedWaits(comes, replay.all_waits(found, "clock", _MOST_JOBS * 4))
+
+
 class _Replay:
     """Serves the jobs in turn, in working time. Work with a delay comes when it started. A short log is repeated.
 
@@ -63,14 +115,16 @@ class _Replay:
         self._firsts = sorted((comes[at].item(), at) for at in np.flatnonzero(np.append(True, ~follows)).tolist())
         changes = np.flatnonzero(np.diff(state.on_duty, prepend=-1))
         self._changes, self._units = state.times[changes].tolist(), state.on_duty[changes].tolist()
-        self._times = state.times[state.times <= comes.max()]
-        self._on_duty = np.append(0, (np.diff(self._times) * state.on_duty[: len(self._times) - 1]).cumsum())
-        """The seconds of all units up to each of `_times`."""
+        self._units[-1] = max(self._units[-1], 1)
         self.logged = self._measured((jobs.start - comes)[None])
 
     def waits(self, every: float, basis: Basis) -> _Waits:
-        repeats = range(min(_MOST_JOBS // len(self._work), _MOST_REPEATS))
-        return self._measured(np.array([self._with_stops(every, basis, seed) for seed in repeats]))
+        return self._measured(self.all_waits(every, basis))
+
+    def all_waits(self, every: float, basis: Basis, most: int = _MOST_JOBS) -> Floats:
+        """A row for each repeat, with each job's wait. There are at most `most` in all."""
+        repeats = range(min(most // len(self._work), _MOST_REPEATS))
+        return np.array([self._with_stops(every, basis, seed) for seed in repeats])
 
     def _measured(self, waits: Floats) -> _Waits:
         waits, work = waits[:, self._is_prompt], self._work[self._is_prompt]
@@ -80,37 +134,37 @@ class _Replay:
 
     def _with_stops(self, every: float, basis: Basis, seed: int) -> list[float]:
         """Each `every` gets the same random numbers."""
-        whole = self._work.sum() if basis == "busy" else self._on_duty[-1]
-        count = min(int(whole / (every + self._lengths.mean() * (basis == "clock"))), _MOST_STOPS)
-        places, picks = np.random.default_rng(seed).random((count, 2)).T
+        if basis == "clock":
+            return self._served(self._work.tolist(), every, seed)
+        whole = self._work.sum()
+        places, picks = np.random.default_rng(seed).random((min(int(whole / every), _MOST_STOPS), 2)).T
         lengths = self._lengths[(picks * len(self._lengths)).astype(np.int64)]
-        if basis == "busy":
-            stopped = self._work.cumsum().searchsorted(places * whole)
-            return self._served((self._work + np.bincount(stopped, lengths, len(self._work))).tolist(), [])
-        due = np.interp(places * whole, self._on_duty, self._times)
-        return self._served(self._work.tolist(), sorted(zip(due.tolist(), lengths.tolist(), strict=True), reverse=True))
+        stopped = self._work.cumsum().searchsorted(places * whole)
+        return self._served((self._work + np.bincount(stopped, lengths, len(self._work))).tolist(), inf, seed)
 
-    def _served(self, held: list[float], stops: list[tuple[float, float]]) -> list[float]:
-        """Each job's wait. `stops` has the time and length of each that goes ahead of the queue, the latest first."""
-        changes, units, now = [*self._changes, inf], [*self._units[:-1], max(self._units[-1], 1)], self._changes[0]
-        ends: list[float] = []
-
-        def next_free(time: float) -> float:
-            while True:
-                while ends and ends[0] <= time:
-                    heappop(ends)
-                if len(ends) < units[(change := bisect_right(changes, time)) - 1]:
-                    return time
-                time = min([changes[change], *ends[:1]])
-
+    def _served(self, held: list[float], every: float, seed: int) -> list[float]:
+        """Each job's wait, where each unit stops at random after a mean time of `every`, once its work is done."""
+        changes, units, lengths = self._changes, self._units, self._lengths.tolist()
+        draws = [Random(seed * max(units) + unit) for unit in range(max(units))]
+        due = [changes[0] + every * each.expovariate(1) for each in draws]
+        free, memory = [(changes[0], unit) for unit in range(len(draws))], _CYCLES * (every + self._lengths.mean())
         waits, coming = [0.0] * len(held), list(self._firsts)
         while coming:
-            comes, job = heappop(coming)
-            while stops and stops[-1][0] <= max(comes, now := next_free(now)):
-                due, length = stops.pop()
-                heappush(ends, (now := next_free(max(now, due))) + length)
-            heappush(ends, (now := next_free(max(now, comes))) + held[job])
-            waits[job] = now - comes
-            if self._next_after[job] >= 0:
-                heappush(coming, (now + self._next_after[job], job + 1))
+            comes, job = coming[0]
+            freed, unit = free[0]
+            change = bisect_right(changes, now := max(freed, comes)) - 1
+            if units[change] <= unit:
+                while change < len(units) and units[change] <= unit:
+                    change += 1
+                heapreplace(free, (changes[change] if change < len(units) else inf, unit))
+            elif due[unit] <= now:
+                begins, length = max(due[unit], comes - memory), draws[unit].choice(lengths)
+                due[unit] = begins + length + every * draws[unit].expovariate(1)
+                heapreplace(free, (max(begins, freed) + length, unit))
+            else:
+                heappop(coming)
+                heapreplace(free, (now + held[job], unit))
+                waits[job] = now - comes
+                if self._next_after[job] >= 0:
+                    heappush(coming, (now + self._next_after[job], job + 1))
         return waits

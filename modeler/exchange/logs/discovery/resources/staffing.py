@@ -13,6 +13,7 @@ from modeler.exchange.logs.discovery.resources.pool_behaviour import LoggedWork,
 from modeler.exchange.logs.discovery.resources.pools import Need, Pool, find_pools
 from modeler.exchange.logs.discovery.resources.teams import with_teams
 from modeler.exchange.logs.discovery.routing.graph import Routes
+from modeler.exchange.logs.discovery.routing.wip_limits import WipLimit
 from modeler.exchange.logs.discovery.waits.censoring import with_tail
 from modeler.exchange.logs.discovery.waits.fixed_times import find_fixed_times
 from modeler.exchange.logs.log import Flags, Floats, Log, Progress
@@ -83,6 +84,7 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     timed, counts = (np.bincount(log.activity, flags, len(log.activity_names)) for flags in (log.end > log.start, None))
     pools, needs = with_teams(log, ready, *find_pools(log, timed > 0.05 * counts), attributes)
     needs = with_assignments(log, ready, pools, needs, attributes)
+    routes.limits = [each for each in routes.limits if not any(_is_held(log, routes, each, pool) for pool in pools)]
     progress(0.15)
     batches, is_job = find_batches(log, ready, log.resolution)
     fixed_times = find_fixed_times(log, ready, pools)
@@ -108,6 +110,13 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
         _add_pool(staffing, pool, logged, routes)
     _complete_work(log, staffing, routes.broken_off(log))
     return staffing
+
+
+def _is_held(log: Log, routes: Routes, limit: WipLimit, pool: Pool) -> bool:
+    """Whether a limit on work in progress is only that each case keeps a member of a pool, such as a bay."""
+    if limit.is_closed or len(pool.members) != limit.cases or limit.activities != set(log.activity[pool.rows].tolist()):
+        return False
+    return len(find_kept(log, routes, pool, sorted(limit.activities)).after) == len(limit.activities) - 1 > 0
 
 
 def _add_pool(staffing: Staffing, pool: Pool, logged: LoggedWork, routes: Routes) -> None:

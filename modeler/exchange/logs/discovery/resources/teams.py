@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components
 from modeler.exchange.imported import Names
 from modeler.exchange.logs.discovery.arrays import commonest_by_key, first_of_case, members_by_key, pair_counts, share
 from modeler.exchange.logs.discovery.conditions.attributes import Attributes, category_of
-from modeler.exchange.logs.discovery.resources.pools import Need, Pool, name_of_pool, stem_of
+from modeler.exchange.logs.discovery.resources.pools import Need, Pool, main_work, name_of_pool, stem_of
 from modeler.exchange.logs.discovery.resources.skills import MOST_NAMED, groups_by_skill, periods_of
 from modeler.exchange.logs.log import Floats, Indexes, Log
 
@@ -99,10 +99,10 @@ def _divided(log: Log, pool: Pool, team: Indexes, words: list[str], stems: Count
     """A team whose members' names have nothing in common is named by its `words` and the pool's main activity."""
     people, person = np.unique(pool.person, return_inverse=True)
     of_member = dict(zip(people.tolist(), commonest_by_key(person, team).tolist(), strict=True))
-    activity, teams = log.activity_names[np.bincount(log.activity[pool.rows]).argmax()], []
+    activity, teams = main_work(log, pool.rows), []
     for (number, at), purpose in zip(members_by_key(team).items(), words, strict=True):
         members = [name for each, name in zip(pool.numbers, pool.members, strict=True) if of_member.get(each) == number]
-        name = name_of_pool(members or [""], f"{purpose} {activity}".strip(), stems)
+        name = name_of_pool(log, members or [""], f"{purpose} {activity}".strip(), stems)
         teams.append(Pool(name, members, pool.rows[at], pool.person[at]))
     return teams
 

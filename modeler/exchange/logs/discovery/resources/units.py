@@ -89,7 +89,7 @@ def find_units(
     if levels is not None and (named := len(np.unique(jobs.person))) >= max(2, counts.min() - 1):
         # Interrupted work is in hand while it waits for its own unit. Far fewer names than units are those of teams.
         counts = np.minimum(counts, named)
-    if waits and waits.is_prompt.any() and not np.ptp(counts) and share(busy[is_handover] > counts[0]) > _SELDOM:
+    if is_named and waits and not np.ptp(counts) and share(busy[is_handover] > counts[0]) > _SELDOM:
         counts = counts.clip(min(people, int(percentile(busy, 99.5))))  # At most handovers, some were away.
     if is_named and levels is None and counts.max() > people and shares_attention(jobs, people):
         return Units(np.full(SLOTS_PER_WEEK, people), False, False, None, wrap_up, jobs.end + gap_after, True)

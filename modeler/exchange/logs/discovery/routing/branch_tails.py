@@ -7,13 +7,13 @@ from scipy.stats import rankdata
 from modeler.exchange.logs.discovery.arrays import run_starts, share
 from modeler.exchange.logs.log import Floats, Indexes
 
-_FEWEST, _OFTEN, _MOSTLY, _NEARLY_ALL = 20, 0.15, 0.7, 0.97
+_FEWEST, _FEWEST_EARLY, _OFTEN, _MOSTLY, _NEARLY_ALL = 20, 3, 0.15, 0.7, 0.97
 _PLAIN, _IMPOSSIBLE = 3.5, -1e6
 """In standard deviations of what chance gives."""
 
 
 def with_tails(
-    sections: list[list[list[int]]], line: Indexes, column: Indexes, begins: Floats, ends: Floats
+    sections: list[list[list[int]]], line: Indexes, column: Indexes, begins: Floats, ends: Floats, names: list[str]
 ) -> list[list[list[int]]]:
     """The sections, with each branch extended by the activities that wait for it alone.
 
@@ -25,7 +25,7 @@ def with_tails(
         while True:
             taken = {each for other in sections for branch in other for each in branch}
             found = [
-                (_evidence(section, branch, step, begins, ends), step, branch)
+                (_evidence(section, branch, step, begins, ends) + _by_name(section, branch, step, names), step, branch)
                 for step in followers(section, line, column)
                 for branch in section
                 if step not in taken
@@ -37,15 +37,23 @@ def with_tails(
     return sections
 
 
+def _by_name(section: list[list[int]], branch: list[int], step: int, names: list[str]) -> float:
+    """The evidence from a step's name, if one branch alone has its first or last word in the same place."""
+
+    def words(steps: list[int]) -> set[tuple[int, str]]:
+        parts = (names[each].casefold().split() for each in steps)
+        return {(place, each[place]) for each in parts for place in (0, -1) if each[1:]}
+
+    others = [each for other in section if other is not branch for each in other]
+    return _PLAIN if words([step]) & words(branch) - words(others) else 0
+
+
 def add_tails(section: list[list[int]], tails: list[list[int]], begins: Floats, ends: Floats, names: list[str]) -> None:
     """Extends a different branch by each run of steps. Where the waits hardly tell which, a shared word does."""
 
-    def words(steps: list[int]) -> set[str]:
-        return {word for each in steps for word in names[each].casefold().split()}
-
     def score(tail: list[int], branch: list[int]) -> float:
         evidence = min(_evidence(section, branch, step, begins, ends) for step in tail)
-        return evidence + _PLAIN * bool(words(tail) & words(branch))
+        return evidence + max(_by_name(section, branch, step, names) for step in tail)
 
     if 1 < len(tails) <= len(section):
         scores = np.array([[score(tail, branch) for branch in section] for tail in tails])
@@ -77,6 +85,8 @@ def _evidence(section: list[list[int]], branch: list[int], step: int, begins: Fl
     both = has_step & ~np.isnan(own_end + other_end)
     lag, since_branch = np.maximum(other_end - own_end, 0)[both], (begins[:, step] - own_end)[both]
     evidence = -(_correlation(lag, since_branch) + _correlation(lag, since_branch - lag)) * both.sum() ** 0.5 / 2
+    if (ends[:, step] < other_end).sum() >= _FEWEST_EARLY * (1 + (ends[:, step] < own_end).sum()):
+        return float(max(evidence, _PLAIN))  # After the join it could never have been done before the others.
     has_branch = ~np.isnan(own_end)
     without_branch = has_step[~has_branch & ~np.isnan(other_end)]
     expected = len(without_branch) * share(has_step[has_branch])

@@ -47,13 +47,12 @@ def find_parallel_sections(
     repeats = _repeats_at_once(line, column, counts, begin[rows], end[rows])
     strength[repeats] = 0
     sections = [_taken_together(section, line, column, repeats) for section in _sections(strength, repeats)]
-    sections = with_tails(sections, line, column, begins, ends)
+    names = [names[each] for each in activities]
+    sections = with_tails(sections, line, column, begins, ends, names)
     for section in (each for each in sections if len(each) > 1):
         taken = [each for other in sections for branch in other for each in branch]
         late = np.setdiff1d(followers(section, line, column), taken).astype(np.int64)
-        add_tails(
-            section, _far_apart(late, first, counts, begins, ends), begins, ends, [names[each] for each in activities]
-        )
+        add_tails(section, _far_apart(late, first, counts, begins, ends), begins, ends, names)
     return [
         [Branch(activities[branch].tolist(), bool(repeats[branch].any())) for branch in section]
         for section in sections

@@ -58,6 +58,9 @@ class _EntryTimes(NamedTuple):
 
     def narrow(self, staffed: StaffedPool, log: Log, staffing: Staffing) -> None:
         rows, jobs, capacity = staffed.rows, staffed.jobs, staffed.capacity
+        if capacity.entries is not None:
+            self.earliest[rows] = self.latest[rows] = capacity.entries
+            return
         activity, work = log.activity[rows], jobs.end - jobs.start
         self.latest[rows] = np.minimum(self.latest[rows], jobs.clock_start)
         full_since, full_for = (capacity.full_since if staffed.is_resource else jobs.start).copy(), np.zeros(len(rows))
