@@ -107,3 +107,39 @@ def test_renaming_follows_into_targets():
         "skus[[my w]]": "best(skus, item)",
         'tokens_at("Queue")[1].[my w]': "[my w]",
     }
+
+
+def calls(choice, languages, **request):
+    staff = [{"name": name} for name in ("English", "Spanish", "Both")]
+    source = arrivals(*range(len(languages)), language=languages)
+    return model([source, activity("Call", 10, {"resource": choice, **request}), sink()], resources=staff)
+
+
+def test_a_token_waits_for_the_first_free_of_the_resources_that_it_lists():
+    data = calls('list(language, "Both")', ["Spanish", "Spanish", "Spanish", "Spanish", "English"])
+    assert end_times(data) == [10, 11, 20, 21, 14]
+    assert figures(data, "resources.English.request_content.max") == [0]
+
+
+def test_a_list_and_a_single_name_can_be_mixed():
+    choice = 'if(language = "English", list("English", "English"), if(now() < 2, "Spanish", list("Spanish", "Both")))'
+    assert end_times(calls(choice, ["Spanish", "Spanish", "Spanish", "English", "English"])) == [10, 20, 12, 13, 23]
+
+
+def test_a_second_opinion_comes_from_another_of_the_listed_resources():
+    data = calls('list(language, "Both")', ["Spanish"], **{"as": "first"})
+    data["blocks"].append(activity("Check", 5, {"resource": 'list(language, "Both")', "different_from": "first"}))
+    data["flows"][-1:] = [{"from": "Call", "to": "Check"}, {"from": "Check", "to": "Out"}]
+    assert figures(data, "resources.Both.utilization") == pytest.approx([1 / 3])
+
+
+@pytest.mark.parametrize(
+    ("choice", "message"),
+    [
+        ("filter(list(language), item = 0)", "It gives an empty list"),
+        ('list(language, "Bot")', '"Bot", which is not the name of a resource. Did you mean "Both"'),
+    ],
+)
+def test_a_list_must_name_resources(choice, message):
+    with pytest.raises(RunError, match=message):
+        results(calls(choice, ["English"]))

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 import pytest
 
 from modeler.exchange.logs.columns import LogColumns
+from modeler.exchange.logs.discovery import discover
 from modeler.exchange.logs.events import load_log
 from tests.exchange.logs.test_log_columns import columns_of
 
@@ -72,3 +73,37 @@ def test_people_are_found_beside_a_machine_that_takes_many_cases_at_once(tmp_pat
         )
     )
     assert columns_of(tmp_path, "Case,Activity,Start,End,Initials", rows).resource == "Initials"
+
+
+def theatre_rows():
+    """Operations follow each other in two rooms, with any of five surgeons. Nurses also prepare the patients."""
+    for case in range(300):
+        start = 60 * (case // 2) + 20 * (case % 2)
+        yield f"{case},Prepare,{times(start, 25)},N{case % 2 + 2},,"
+        yield f"{case},Operate,{times(start + 100, 60)},N{case % 7 + 4},S{case % 5},R{case % 2}"
+        yield f"{case},Report,{times(start + 20_000, 50)},,S{case % 5},"
+
+
+def test_three_kinds_of_resource_are_three_pools_although_two_do_the_same_work(tmp_path):
+    columns = columns_of(tmp_path, "Case,Activity,Start,End,Nurse,Surgeon,Room", theatre_rows())
+    assert {columns.resource, columns.second_resource, columns.third_resource} == {"Nurse", "Surgeon", "Room"}
+    requests = discover(load_log(tmp_path / "log.csv")[0]).model.by_name["Operate"].resources
+    assert sorted((each.resource, each.units) for each in requests) == [
+        ("Operate Nurse", 1),
+        ("Room", 1),
+        ("Surgeon", 1),
+    ]
+
+
+def test_a_start_that_is_the_same_throughout_each_case_is_read_if_only_one_event_takes_time(tmp_path):
+    rows = (
+        f"{case},{name},{times(9 * case, length)}" for case in range(50) for name, length in (("Open", 0), ("Chat", 5))
+    )
+    assert columns_of(tmp_path, "Case,Activity,Start,End", rows).start == "Start"
+
+
+def test_the_start_of_a_whole_case_is_not_that_of_its_events(tmp_path):
+    rows = (
+        f"{case},{name},{times(9 * case, length)}" for case in range(50) for name, length in (("Sign", 3), ("Pay", 5))
+    )
+    assert columns_of(tmp_path, "Case,Activity,Start,End", rows).start is None

@@ -27,7 +27,8 @@ def difference_text(found: Validation, figure: Compared) -> str:
         amount, is_none = value_text(found, figure, gap), False
     else:
         share = abs(gap) / (figure.logged or 1)
-        amount, is_none = f"{share:.0%}", share < 0.005
+        decimals = 1 if 0 < share - TOLERANCE < 0.005 else 0  # So that it does not seem to be within the tolerance.
+        amount, is_none = f"{share:.{decimals}%}", share < 0.005
     return amount if is_none else f"{'+' if gap > 0 else '−'}{amount}"
 
 
@@ -85,7 +86,7 @@ def unmatched(found: Validation) -> list[str]:
     effect = "Such work counts in the cycle time, and in the wait that follows it."
     lacks = f"The log's cycle times differ by {_listed(found.unlabelled)}. The model has no such label."
     sentences = [f"Only in the {side}: {_listed(names)}. {effect}" for side, names in sides if names]
-    return sentences + [lacks] * bool(found.unlabelled)
+    return [*sentences, lacks] if found.unlabelled else sentences
 
 
 def _listed(names: list[str]) -> str:

@@ -62,3 +62,15 @@ def test_brief_steps_after_long_waits_each_end_their_own_branch(tmp_path):
         flows += [("Both", ask), (ask, read, {"duration": "gamma(4, 1000)"}), (read, "Join")]
     model = rediscovered(study([*blocks, activity("Report", 2)], flows), tmp_path)
     assert {ask: [flow.to for flow in model.flows_from[ask]] for ask in names} == {ask: [names[ask]] for ask in names}
+
+
+@pytest.mark.parametrize(
+    ("name", "wait"), [("Read valuation", "uniform(500, 9000)"), ("Read it", "if(chance(0.01), 0, uniform(500, 9000))")]
+)
+def test_a_name_or_a_few_early_ones_show_the_branch_of_a_step_after_a_very_long_wait(tmp_path, name, wait):
+    blocks = [source("exponential(30)", 1200), activity("Open", 1), {"kind": "split", "name": "Both"}, JOIN]
+    blocks += [activity("Order valuation", 8), activity("Credit check", "gamma(4, 8)"), activity(name, 5)]
+    flows = [("In", "Open"), ("Open", "Both"), ("Both", "Order valuation"), ("Both", "Credit check")]
+    flows += [("Order valuation", name, {"duration": wait}), (name, "Join"), ("Credit check", "Join")]
+    true = study([*blocks, activity("Offer", 2)], [*flows, ("Join", "Offer"), ("Offer", "Out")])
+    assert not follows(rediscovered(true, tmp_path), "Credit check", name)

@@ -115,7 +115,7 @@ def _zone(context: Context, deadline: Deadline) -> Zone:
     effect = (
         "That is a deadline. The log cannot show how long late cases would have taken, so try a longer one with care."
         if deadline.interrupts
-        else "It holds nothing up, as with a reminder." + " It comes again until then." * bool(deadline.repeats)
+        else "It holds nothing up, as with a reminder." + (" It comes again until then." if deadline.repeats else "")
     )
     text = f'"{titles[deadline.step]}" comes a fixed time after {begins}, unless the case has got far enough. {effect}'
     context.assume("Zone", name, text)

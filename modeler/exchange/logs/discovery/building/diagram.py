@@ -179,4 +179,4 @@ class Diagram:
                 f"about {part:.0%} of the cycle time is waiting that no busy pool or closed hour explains."
                 " It is on the flows, and more staff does not shorten it."
             )
-            context.remarks += [Remark("Assumed", "Delays", text)] * (part >= 0.01)
+            context.remarks += [Remark("Assumed", "Delays", text)] if part >= 0.01 else []

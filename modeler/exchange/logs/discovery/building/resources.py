@@ -69,7 +69,7 @@ class Resources:
         calendar = staffed.hours.calendar
         counts = capacity.units // places
         units = int(counts[calendar.is_open].min())
-        listed = ", ".join(members[:_MOST_LISTED]) + ", …" * (len(members) > _MOST_LISTED)
+        listed = ", ".join(members[:_MOST_LISTED]) + (", …" if len(members) > _MOST_LISTED else "")
         notes = [f"In the log: {listed}." if members else "The log names nobody for this work."]
         notes.append(
             remark_on_concurrency(context, staffed, name, places)

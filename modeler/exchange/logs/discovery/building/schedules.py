@@ -30,7 +30,7 @@ class Schedules:
             if (schedule.weekly, schedule.holidays) == (weekly, holidays):
                 return schedule.name
         name = self._names.take("Working hours" if calendar == self._common and not more else f"{owner} hours")
-        text = "Found in the log." + " The periods with units add them to the resource's own." * bool(more)
+        text = "Found in the log." + (" The periods with units add them to the resource's own." if more else "")
         self.all.append(Schedule(name=name, description=text, weekly=weekly, holidays=holidays))
         return name
 

@@ -39,7 +39,6 @@ class Turnover:
     def blocks(self) -> list[Assign]:
         """The block that each case passes as it arrives, if one is needed."""
         text = "The posts that nobody filled at each date of the log. Set them to 0 for full staff throughout."
-        names = ["Staff by date"] * bool(self._by_date)
-        return [
-            Assign(name=self._context.names.take(each), description=text, set=Pairs(self._by_date)) for each in names
-        ]
+        if not self._by_date:
+            return []
+        return [Assign(name=self._context.names.take("Staff by date"), description=text, set=Pairs(self._by_date))]

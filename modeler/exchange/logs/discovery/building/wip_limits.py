@@ -50,8 +50,8 @@ class LimitZones:
 def _zone(context: Context, limit: WipLimit) -> Zone:
     name = context.names.take("Work in progress")
     titles = [f'"{title}"' for number, title in context.activity_names.items() if number in limit.activities]
-    listed = ", ".join(titles[:_MOST_LISTED]) + ", …" * (len(titles) > _MOST_LISTED)
+    listed = ", ".join(titles[:_MOST_LISTED]) + (", …" if len(titles) > _MOST_LISTED else "")
     text = f"no more than {limit.cases:,} are ever at {listed}, and then the next case comes in just as one leaves."
-    text += " Each keeps its place until its next work starts." * limit.until_next_start
+    text += " Each keeps its place until its next work starts." if limit.until_next_start else ""
     context.assume("Zone", name, f"{text} More staff does not raise this limit.")
     return Zone(name=name, description=f"In the log, {text}", max_content=limit.cases)

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import minimize_scalar
 
-from modeler.exchange.logs.discovery.arrays import members_by_key, under_way
+from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, under_way
 from modeler.exchange.logs.discovery.resources.jobs import Jobs, Occupancy
 from modeler.exchange.logs.discovery.resources.pauses import Pauses
 from modeler.exchange.logs.discovery.resources.queue_replay import ReplayedWaits, fit_stops_to_handovers
@@ -54,7 +54,10 @@ def find_hidden_absences(jobs: Jobs, entrants: Entrants, state: Occupancy, toler
         return None
     left, back = left[is_away], back[is_away]
     known = state._replace(idle=np.maximum(state.idle - under_way(left, back, state.times), 0))
-    delays, shuffled = _likely_delays(jobs, entrants, known)
+    # An absence that nothing shows would make a whole night seem part of a delay.
+    opens = jobs.calendar.working(jobs.calendar.openings(jobs.clock_start.min(), jobs.clock_start.max()))
+    longest = percentile(back - left, 90)
+    delays, shuffled = _likely_delays(jobs, entrants, known.full_during(opens - longest, opens + longest))
     most_away = state.idle[at[is_handover]].mean() / max(state.on_duty[at[is_handover]].mean() - 1, 1)
     comes = jobs.calendar.working(entrants.ready + shuffled)
     every, waits = fit_stops_to_handovers(jobs, comes, state, back - left, most_away, tolerance)
