@@ -243,24 +243,29 @@ def test_a_desk_stays_open_for_work_that_comes_after_the_last_arrival(tmp_path):
     assert "18:00" <= closes <= "18:05"
 
 
-def office_with_delays(units, every, failures, **hours):
+def office_with_delays(units, every, failures, first="gamma(2, 15)", second="gamma(3, 15)", **hours):
     blocks = [source(f"exponential({every})", 6000, **hours), activity("Receive", 0.01)]
     blocks += [activity("Check", "gamma(4, 2.25)", "Clerk"), activity("Decide", "gamma(4, 1.5)", "Clerk")]
-    flows = [("In", "Receive"), ("Receive", "Check", {"duration": "gamma(2, 15)"})]
-    flows += [("Check", "Decide", {"duration": "gamma(3, 15)"}), ("Decide", "Out")]
+    flows = [("In", "Receive"), ("Receive", "Check", {"duration": first})]
+    flows += [("Check", "Decide", {"duration": second}), ("Decide", "Out")]
     clerks = {"name": "Clerk", "units": units, "failures": failures, "at_shift_end": "finish", **hours}
     return study(blocks, flows, resources=[clerks], schedules=[OFFICE])
 
 
-@pytest.mark.parametrize(("units", "every", "hours"), [(3, 8, {}), (5, 4.6, {"schedule": "Office"})])
-def test_other_duties_are_found_where_all_work_has_delays(tmp_path, units, every, hours):
+@pytest.mark.parametrize(
+    ("units", "every", "fields"), [(3, 8, {}), (5, 4.6, {"schedule": "Office"}), (4, 5.8, {"first": 0}), (1, 27, {})]
+)
+def test_other_duties_are_found_behind_delays(tmp_path, units, every, fields):
     duties = {"every": "exponential(100)", "repair": "gamma(4, 7)", "basis": "clock", "in_progress": "finish"}
-    model = rediscovered(true := office_with_delays(units, every, [duties], **hours), tmp_path)
+    model = rediscovered(true := office_with_delays(units, every, [duties], **fields), tmp_path)
     (stop,) = model.by_name["Clerk"].failures
     assert mean_minutes(model, stop.repair) == pytest.approx(28, rel=0.2)
     assert cycle_minutes(model) == pytest.approx(cycle_minutes(true), rel=0.1)
     assert gain_minutes(model, "Clerk") == pytest.approx(gain_minutes(true, "Clerk"), rel=0.25)
 
 
-def test_delays_alone_are_no_duties(tmp_path):
-    assert rediscovered(office_with_delays(3, 6, []), tmp_path).by_name["Clerk"].failures == ()
+@pytest.mark.parametrize(
+    ("units", "every", "second"), [(3, 6, "gamma(3, 15)"), (1, 19, "gamma(3, 15)"), (1, 22, "240 - now() % 120")]
+)
+def test_delays_alone_are_no_duties(tmp_path, units, every, second):
+    assert rediscovered(office_with_delays(units, every, [], second=second), tmp_path).by_name["Clerk"].failures == ()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import members_by_key, percentile
+from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, share
 from modeler.exchange.logs.discovery.resources.concurrency import Concurrency
 from modeler.exchange.logs.discovery.resources.hidden_absences import Entrants, find_hidden_absences
 from modeler.exchange.logs.discovery.resources.jobs import Jobs, Occupancy, occupancy
@@ -15,7 +15,7 @@ from modeler.exchange.logs.discovery.resources.units import Units
 from modeler.exchange.logs.discovery.waits.promptness import late_start
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
-_FEWEST = 30
+_FEWEST, _SOME = 30, 0.15
 _MUCH = 0.2
 """The share of the waiting in which a unit may seem idle for no known reason."""
 
@@ -59,9 +59,9 @@ def find_capacity(jobs: Jobs, entrants: Entrants, units: Units, levels: Indexes 
     is_limit = units.is_limit or (units.has_handovers and bool(is_prompt.any()))
     may_be_away = is_limit and (is_prompt.any() or not units.wrap_up)
     absences = find_absences(jobs._replace(end=units.freed), state, tolerance, is_prompt) if may_be_away else None
-    is_explained = absences or is_prompt.any() or units.multitask or units.concurrency or units.wrap_up
-    may_hide = units.has_handovers and levels is None and not is_explained
-    hidden = find_hidden_absences(jobs, entrants, state, tolerance) if may_hide else None
+    is_explained = (absences and not is_prompt.any()) or units.multitask or units.concurrency or units.wrap_up
+    may_hide = units.has_handovers and levels is None and not is_explained and share(~is_prompt) >= _SOME
+    hidden = find_hidden_absences(jobs, entrants._replace(is_prompt=is_prompt), state, tolerance) if may_hide else None
     if hidden:
         absences, is_limit = hidden.stops, True
     opens = calendar.working(calendar.openings(jobs.clock_start.min(), jobs.clock_start.max()))

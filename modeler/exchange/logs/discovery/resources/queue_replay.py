@@ -15,7 +15,7 @@ from modeler.exchange.logs.log import Flags, Floats
 Basis = Literal["busy", "clock"]
 
 _MOST_JOBS, _MOST_REPEATS, _MOST_STOPS = 10_000, 10, 50_000
-_ROUNDS, _WIDEST, _MOST_AWAY = 6, 4, 0.95
+_ROUNDS, _WIDEST, _MOST_AWAY, _STANDARD_ERRORS = 6, 4, 0.95, 3.5
 _CYCLES = 5
 """The stops of an idle unit are replayed only from this many before the next job."""
 _EXPLAINED = 0.92
@@ -64,37 +64,42 @@ class ReplayedWaits(NamedTuple):
         return self.waits[:, np.minimum(places, len(self.comes) - 1)]
 
 
-def fit_stops_to_handovers(
-    jobs: Jobs, comes: Floats, state: Occupancy, lengths: Floats, most_away: float, tolerance: float
-) -> tuple[float, ReplayedWaits]:
-    """The mean seconds between a unit's stops at which as much work starts just as other work ends as in the log.
+class HandoverReplay:
+    """Replays jobs that come at other times than in the log, to compare how many start just as another ends."""
 
-    Units are away for at most the share `most_away`, and work queues no longer than it waited in all.
-    """
-    order = np.argsort(comes, kind="stable")[:_MOST_JOBS]
-    jobs, comes = jobs.only(order), comes[order]
-    separate = jobs._replace(enabled=comes, case=np.arange(len(order)))
-    replay = _Replay(separate, state, np.ones(len(order), bool), lengths, tolerance)
+    def __init__(self, jobs: Jobs, comes: Floats, state: Occupancy, lengths: Floats, tolerance: float) -> None:
+        order = np.argsort(comes, kind="stable")[:_MOST_JOBS]
+        self._jobs, self._comes, self._lengths, self._tolerance = jobs.only(order), comes[order], lengths, tolerance
+        separate = self._jobs._replace(enabled=self._comes, case=np.arange(len(order)))
+        self._replay = _Replay(separate, state, np.ones(len(order), bool), lengths, tolerance)
+        self._logged = self._handovers(self._jobs.start)
 
-    def handovers(starts: Floats) -> float:
-        ends = starts + jobs.end - jobs.start
-        return share(starts - latest_up_to(np.zeros(len(order), np.int64), ends, starts + 1e-3) <= tolerance)
+    def needs_stops(self) -> bool:
+        """Whether the log has more handovers than a replay without stops, beyond chance."""
+        without = self._handovers(self._comes + self._replay.all_waits(inf, "clock", len(self._comes))[0])
+        return bool(self._logged - without > _STANDARD_ERRORS * np.sqrt(2 * (1 - without) / len(self._comes)))
 
-    def every(away: float) -> float:
-        return float(lengths.mean() * (1 - away) / away)
+    def fit(self, most_away: float) -> float:
+        """The mean seconds between a unit's stops that give the log's handovers.
 
-    logged, longest, low, high = (
-        handovers(jobs.start),
-        (jobs.start - jobs.enabled).mean(),
-        0.0,
-        min(most_away, _MOST_AWAY),
-    )
-    for _ in range(_ROUNDS):
-        waits = replay.all_waits(every(away := (low + high) / 2), "clock", _MOST_JOBS * 2)
-        is_too_few = np.mean([handovers(comes + each) for each in waits]) < logged and waits.mean() < longest
-        low, high = (away, high) if is_too_few else (low, away)
-    found = every((low + high) / 2)
-    return found, ReplayedWaits(comes, replay.all_waits(found, "clock", _MOST_JOBS * 4))
+        Units are away for at most the share `most_away`, and work queues no longer than it waited in all.
+        """
+        longest, low, high = (self._jobs.start - self._jobs.enabled).mean(), 0.0, min(most_away, _MOST_AWAY)
+        for _ in range(_ROUNDS):
+            waits = self._replay.all_waits(self._every(away := (low + high) / 2), "clock", _MOST_JOBS * 2)
+            is_too_few = np.mean([self._handovers(self._comes + each) for each in waits]) < self._logged
+            low, high = (away, high) if is_too_few and waits.mean() < longest else (low, away)
+        return self._every((low + high) / 2)
+
+    def waits(self, every: float) -> ReplayedWaits:
+        return ReplayedWaits(self._comes, self._replay.all_waits(every, "clock", _MOST_JOBS * 4))
+
+    def _every(self, away: float) -> float:
+        return float(self._lengths.mean() * (1 - away) / away) if away else inf
+
+    def _handovers(self, starts: Floats) -> float:
+        ends = starts + self._jobs.end - self._jobs.start
+        return share(starts - latest_up_to(np.zeros(len(ends), np.int64), ends, starts + 1e-3) <= self._tolerance)
 
 
 class _Replay:
