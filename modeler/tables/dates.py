@@ -33,6 +33,8 @@ _STAMP = re.compile(
     rf" ?({'|'.join(_ZONE_HOURS)}|[-+]\d\d(?::?\d\d)?)?)?",
     re.IGNORECASE,
 )
+_COMPACT = re.compile(r"(?:19|20)\d\d[01]\d[0-3]\d[T _][0-2]\d:?[0-5]\d(?::?[0-5]\d)?Z?")
+"""The basic form of ISO 8601, such as 20240131 083000."""
 _EITHER_ORDER = re.compile(r"(?:[A-Za-z]{3,9},? )?(\d\d?)[-/] ?(\d\d?)[-/] ?\d\d")
 
 
@@ -42,7 +44,7 @@ def are_day_numbers(numbers: Sequence[float]) -> bool:
 
 
 def is_date(cell: str) -> bool:
-    return _STAMP.fullmatch(cell) is not None
+    return bool(_STAMP.fullmatch(cell) or _COMPACT.fullmatch(cell))
 
 
 def read_clock(cell: str) -> timedelta | None:

@@ -13,6 +13,8 @@ from modeler.exchange.logs.reading.attributes import CASE_PREFIX, DUE
 from modeler.exchange.logs.reading.lifecycle import Transition, transition_named
 from modeler.exchange.logs.reading.names import coded_exactly
 from modeler.exchange.logs.reading.resource_columns import (
+    EQUIPMENT,
+    PEOPLE,
     TimedRows,
     are_paired,
     does_one_thing_at_a_time,
@@ -64,6 +66,7 @@ _HEADINGS = {
     "duration": (
         r"((activity|task|step|work) ?)?duration|(processing|service|handling|working) ?time",
         r"(time|minutes|mins|hours|seconds) (spent|taken|worked)",
+        "elapsed|(run|handle|talk|op|operation) ?time|dauer",
     ),
 }
 """What a heading may start with, the surest first. Each list begins with the name that XES gives, if there is one."""
@@ -74,6 +77,7 @@ _ANSWER = re.compile(r"\b(answer|picked up|connected)")
 _TEAM = re.compile(r"\b(team|group)( name)?$")
 _SEVERAL = re.compile(r"\b(team|group|role|pool|department|dept|type|category|grade|site|location)( name| id)?$")
 """How a heading ends that names several resources at once, such as "Agent team" or "Machine type"."""
+_NO_WORK = re.compile(rf"{_NOT_EVENT_TIMES.pattern}|wait|queue|delay|\b(age|sla|lead|total|standard|estimated?)\b")
 _LIKE_A_TIME = re.compile(r"\d+(\D+\d+){3}")
 _OUTCOME = re.compile(r"\b(outcome|result|disposition)")
 _NO_IDENTIFIER = re.compile(r"|-?\d+[.,]0*[1-9]\d*|\[.*\]")
@@ -314,6 +318,9 @@ class _Guess:
             return
         named = self.named("duration", self.others)
         self.settle("duration", [h for h in named if sheet.time_unit(h) or holds_durations(sheet, h)])
+        if self.named("start", [time]):
+            timed = [h for h in self.others if sheet.time_unit(h) and not _NO_WORK.search(heading_key(h))]
+            self.settle("duration", timed if len(timed) == 1 else [])
         if found.get("duration") and time not in self.chosen and self.is_start(time):
             found["start"] = found.pop("end")
 
@@ -346,7 +353,8 @@ class _Guess:
             if any(tells(own, each) if heading in of_case else are_paired(each, own) for each in earlier):
                 return False
             is_apart = heading not in of_case and all(work_apart(each, own, work) for each in earlier)
-            return not earlier or heading in named or is_apart or is_waited_for(own, earlier, work, heading in of_case)
+            is_named = heading in named or any(each.search(heading_key(heading)) for each in (PEOPLE, EQUIPMENT))
+            return not earlier or is_named or is_apart or is_waited_for(own, earlier, work, heading in of_case)
 
         for role in RESOURCE_ROLES:
             earlier = [values(heading) for each in RESOURCE_ROLES if (heading := self.found.get(each))]

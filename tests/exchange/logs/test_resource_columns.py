@@ -1,6 +1,8 @@
 """Resources in two columns, or under a heading that does not say so."""
 
+import random
 from datetime import datetime, timedelta
+from itertools import accumulate
 
 import pytest
 
@@ -107,3 +109,27 @@ def test_the_start_of_a_whole_case_is_not_that_of_its_events(tmp_path):
         f"{case},{name},{times(9 * case, length)}" for case in range(50) for name, length in (("Sign", 3), ("Pay", 5))
     )
     assert columns_of(tmp_path, "Case,Activity,Start,End", rows).start is None
+
+
+@pytest.mark.parametrize("headings", ["Room,Endoscopist", "Endoscopist,Room"])
+def test_the_cleaning_of_a_room_is_not_also_its_doctor_s(tmp_path, headings):
+    draw, free, rows = random.Random(1), [0.0, 0.0], []
+    for case, comes in enumerate(accumulate(draw.expovariate(1 / 22) for _ in range(1500))):
+        start, length = max(comes, free[room := free.index(min(free))]), draw.uniform(20, 40)
+        free[room] = start + length + draw.uniform(6, 10)
+        names = {"Room": f"R{room}", "Endoscopist": f"D{(room + case // 100) % 2}"}
+        rows.append(f"{case},Check in,{times(comes, 0)},,")
+        rows.append(f"{case},Examine,{times(start, length)},{','.join(map(names.get, headings.split(',')))}")
+    columns_of(tmp_path, f"Case,Activity,Start,End,{headings}", rows)
+    model = discover(load_log(tmp_path / "log.csv")[0]).model
+    assert {each.name: len(each.failures) for each in model.resources} == {"Room": 1, "Endoscopist": 0}
+
+
+@pytest.mark.parametrize(("heading", "is_work"), [("ELAPSED_SEC", True), ("OP_SEC", True), ("WAIT_SEC", False)])
+def test_a_compact_start_and_a_number_of_seconds(tmp_path, heading, is_work):
+    rows = (
+        f"{case},{name},20250303 {7 + case:02}{at}43,90" for case in range(15) for name, at in (("A", 10), ("B", 20))
+    )
+    columns = columns_of(tmp_path, f"TICKET,OP_CODE,START_DTTM,{heading}", rows)
+    assert (columns.start, columns.duration) == (("START_DTTM", heading) if is_work else (None, None))
+    assert load_log(tmp_path / "log.csv")[0].origin == datetime(2025, 3, 3, 7, 10, 43)

@@ -1,10 +1,19 @@
 """Tells from the times of a log's work whether a column names resources."""
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
 from modeler.exchange.logs.log import Flags, Floats, Indexes
+
+PEOPLE = re.compile(
+    r"\b(\w+(olog|op|ap|et|nt|ac|n)ist|doctor|physician|surgeon|nurse|driver|crew|inspector|clerk|mechanic|engineer)\b"
+)
+EQUIPMENT = re.compile(
+    r"\b(machine|room|theat(re|er)|bay|bed|chair|dock|door|vehicle|forklift|crane|tool|equipment|instrument|scanner)\b"
+)
+"""What the heading of a further resource may say. It is one if its values each do one thing at a time."""
 
 _FEWEST_TIMED = 100
 _ROUNDING = 60

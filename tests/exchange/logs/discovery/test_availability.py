@@ -253,7 +253,7 @@ def office_with_delays(units, every, failures, first="gamma(2, 15)", second="gam
 
 
 @pytest.mark.parametrize(
-    ("units", "every", "fields"), [(3, 8, {}), (5, 4.6, {"schedule": "Office"}), (4, 5.8, {"first": 0}), (1, 27, {})]
+    ("units", "every", "fields"), [(3, 8, {}), (5, 4.6, {"schedule": "Office"}), (4, 6.6, {"first": 0}), (1, 27, {})]
 )
 def test_other_duties_are_found_behind_delays(tmp_path, units, every, fields):
     duties = {"every": "exponential(100)", "repair": "gamma(4, 7)", "basis": "clock", "in_progress": "finish"}
@@ -269,3 +269,17 @@ def test_other_duties_are_found_behind_delays(tmp_path, units, every, fields):
 )
 def test_delays_alone_are_no_duties(tmp_path, units, every, second):
     assert rediscovered(office_with_delays(units, every, [], second=second), tmp_path).by_name["Clerk"].failures == ()
+
+
+def test_nobody_stays_the_night_for_a_case_at_a_later_desk_that_has_closed(tmp_path):
+    blocks = [
+        source("exponential(4)", 6000, schedule="Office"),
+        activity("Queue", 0.01),
+        activity("Serve", 7, "Teller"),
+    ]
+    flows = [("In", "Queue"), ("Queue", "Serve"), ("Serve", "Out", {"chance": 9}), ("Serve", "Advise", {"chance": 1})]
+    staff = [{"name": "Teller", "units": 2, "at_shift_end": "stay"}, {"name": "Adviser", "at_shift_end": "finish"}]
+    staff = [each | {"schedule": "Office"} for each in staff]
+    blocks.append(activity("Advise", 10, "Adviser"))
+    true = study(blocks, [*flows, ("Advise", "Out")], resources=staff, schedules=[OFFICE])
+    assert rediscovered(true, tmp_path).by_name["Teller"].stay_while == 'cases_under_way() > content("Advise")'

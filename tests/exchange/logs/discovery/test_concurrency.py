@@ -2,6 +2,7 @@
 
 import csv
 import random
+from datetime import datetime, timedelta
 from itertools import accumulate
 from statistics import fmean
 
@@ -10,6 +11,8 @@ import pytest
 from modeler.exchange.logs.discovery import discover
 from modeler.exchange.logs.events import load_log
 from tests.exchange.logs.discovery.known_models import cycle_minutes, gain_minutes
+
+MONDAY = datetime(2024, 1, 1)
 
 
 def chat_rows(people, places, power, every, name="Agent", cases=5000):
@@ -55,3 +58,26 @@ def test_one_more_unit_is_one_more_agent(tmp_path, people, places, power, every)
 def test_teams_that_are_named_for_their_people_keep_a_unit_for_each(tmp_path):
     model = model_of(chat_rows(3, 2, 0, 1.65, "Team"), tmp_path)
     assert (model.by_name["Team"].units, model.by_name["Chat"].resources[0].units) == (6, 1)
+
+
+def test_each_shift_has_its_own_number_of_agents(tmp_path):
+    def shift(people, every, name, hour):
+        """Six hours of each day, from the rows of one long run."""
+        rows = list(chat_rows(people, 3, 0.5, every, name, 3000))
+        opened = {case: start for case, activity, start, *_ in rows if activity == "Open"}
+        for case, activity, start, end, agent in rows:
+            later = opened[case] // 360 * 1080 + 60 * hour
+            yield (
+                f"{hour}-{case}",
+                activity,
+                *(MONDAY + timedelta(minutes=each + later) for each in (start, end)),
+                agent,
+            )
+
+    model = model_of([*shift(3, 2, "Early", 8), *shift(4, 1.5, "Late", 14)], tmp_path)
+    (pool,) = model.resources
+    periods = [each for each in model.by_name[pool.schedule].weekly if each.units and "tue" in each.days]
+    on_duty = [
+        pool.units + sum(each.units for each in periods if each.from_ <= at < each.to) for at in ("11:30", "17:30")
+    ]
+    assert on_duty == [3, 4]

@@ -6,6 +6,7 @@ from tests.exchange.logs.discovery.known_models import (
     activity,
     cycle_minutes,
     gain_minutes,
+    mean_minutes,
     rediscovered,
     source,
     study,
@@ -29,3 +30,19 @@ def test_more_staff_at_the_first_step_shorten_the_wait_for_it(tmp_path, units, c
 def test_regular_arrivals_are_not_made_random(tmp_path):
     model = rediscovered(true := front_desk(6.1), tmp_path)
     assert cycle_minutes(model) == pytest.approx(cycle_minutes(true), rel=0.1)
+
+
+@pytest.mark.parametrize("minutes", [[], [1]])
+def test_idle_time_at_a_first_step_is_no_part_of_its_wrap_up(tmp_path, minutes):
+    stops = [{"every": 1, "basis": "count", "repair": "uniform(0.6, 1.4)", "wrap_up": True} for _ in minutes]
+    blocks = [
+        source("exponential(9)", 4000),
+        activity("Inspect", "gamma(6, 3.5)", "Lane"),
+        activity("Recheck", 8, "Lane"),
+    ]
+    flows = [("In", "Inspect"), ("Inspect", "Recheck", {"chance": 1, "duration": "gamma(4, 8)"})]
+    flows += [("Inspect", "Out", {"chance": 9}), ("Recheck", "Out")]
+    model = rediscovered(study(blocks, flows, resources=[{"name": "Lane", "units": 3, "failures": stops}]), tmp_path)
+    assert [mean_minutes(model, each.repair) for each in model.by_name["Lane"].failures] == pytest.approx(
+        minutes, rel=0.15
+    )

@@ -73,3 +73,9 @@ def test_a_night_shift_that_meets_no_day_visitors_lacks_no_skill(tmp_path):
     model = rediscovered(true, tmp_path)
     assert len(model.resources) == 1
     assert cycle_minutes(model) == pytest.approx(cycle_minutes(true), rel=0.1)
+
+
+def test_a_head_who_takes_only_the_few_largest_amounts_is_a_pool_apart(tmp_path):
+    choice = 'if(amount > 6000, "Head", if(amount > 2000, "Senior", list("Junior", "Senior")))'
+    true = centre(choice, staff := {"Junior": 4, "Senior": 2, "Head": 1}, {"amount": "round(exponential(1300))"})
+    assert {each.name: each.units for each in rediscovered(true, tmp_path).resources} == staff

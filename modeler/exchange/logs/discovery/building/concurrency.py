@@ -8,23 +8,15 @@ from modeler.expressions.parser import format_text
 
 def places_per_unit(staffing: Staffing, number: int) -> int:
     """How many cases share a unit of a pool. Where the engine tells units apart, each place is a whole unit."""
-    pool, needs = staffing.pools[number], [need for its in staffing.needs.values() for need in its]
-    capacity, activities = (
-        pool.capacity,
-        {each for each, its in staffing.needs.items() if any(number in x.pools for x in its)},
-    )
-    is_chosen = any(need.assignment or (number in need.pools and need.pools[1:]) for need in needs)
-    is_remembered = not activities.isdisjoint(staffing.same_person)
-    if (
-        not capacity.concurrency
-        or is_chosen
-        or is_remembered
-        or pool.changeovers
-        or capacity.wrap_up
-        or capacity.absences
-    ):
+    pool = staffing.pools[number]
+    if not pool.capacity.concurrency or pool.changeovers:
         return 1
-    return capacity.concurrency.places
+    for activity, needs in staffing.needs.items():
+        for need in needs:
+            is_remembered = need.pools[1:] or activity in staffing.same_person
+            if need.assignment or (number in need.pools and is_remembered):
+                return 1
+    return pool.capacity.concurrency.places
 
 
 def slowdown(pool: StaffedPool, name: str) -> str:

@@ -67,7 +67,7 @@ class Resources:
         staffed, places = self._staffing.pools[number], places_per_unit(self._staffing, number)
         context, capacity, members = self._context, staffed.capacity, staffed.pool.members
         calendar = staffed.hours.calendar
-        counts = capacity.units // places
+        counts = capacity.units / places
         units = int(counts[calendar.is_open].min())
         listed = ", ".join(members[:_MOST_LISTED]) + (", …" if len(members) > _MOST_LISTED else "")
         notes = [f"In the log: {listed}." if members else "The log names nobody for this work."]

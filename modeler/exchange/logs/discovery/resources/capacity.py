@@ -57,7 +57,7 @@ def find_capacity(jobs: Jobs, entrants: Entrants, units: Units, levels: Indexes 
     state = occupancy(jobs, freed, units.counts, roster.away if roster else None)
     is_prompt = is_prompt & ~_has_short_delay(jobs, entrants.edge, state, tolerance)
     is_limit = units.is_limit or (units.has_handovers and bool(is_prompt.any()))
-    may_be_away = is_limit and (is_prompt.any() or not units.wrap_up)
+    may_be_away = is_limit and not units.concurrency and (is_prompt.any() or not units.wrap_up)
     absences = find_absences(jobs._replace(end=units.freed), state, tolerance, is_prompt) if may_be_away else None
     is_explained = (absences and not is_prompt.any()) or units.multitask or units.concurrency or units.wrap_up
     may_hide = units.has_handovers and levels is None and not is_explained and share(~is_prompt) >= _SOME
@@ -67,7 +67,7 @@ def find_capacity(jobs: Jobs, entrants: Entrants, units: Units, levels: Indexes 
     opens = calendar.working(calendar.openings(jobs.clock_start.min(), jobs.clock_start.max()))
     begun = opens + late_start(jobs, ready)
     state = state.full_during(opens, begun)
-    if not absences and state.idle_share(jobs.enabled[is_prompt], jobs.start[is_prompt]) > _MUCH:
+    if not (absences or units.concurrency) and state.idle_share(jobs.enabled[is_prompt], jobs.start[is_prompt]) > _MUCH:
         is_prompt = np.zeros(len(is_prompt), bool)  # No stop accounts for those waits, so they stay as delays.
     state = state.full_during(jobs.enabled[is_prompt], jobs.start[is_prompt])
     full_since = jobs.enabled if absences and not is_prompt.any() else state.full_since(jobs.start)

@@ -6,12 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, percentile, share, under_way
+from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, percentile, run_starts, share, under_way
+from modeler.exchange.logs.discovery.calendars import DAY, INSTANT, SLOTS_PER_HOUR, slot_of
 from modeler.exchange.logs.discovery.resources.jobs import Jobs
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _FEWEST, _FEWEST_HANDOVERS, _MOST_PLACES, _MOST_JOBS = 100, 20, 8, 20_000
-_OFTEN, _PLAIN = 0.2, 0.85
+_OFTEN, _PLAIN, _HOURS_PER_WEEK = 0.2, 0.85, 168
 _SLIGHT, _NEARLY_WHOLE, _STANDARD_ERRORS = 0.1, 0.8, 4
 _OF_SEVERAL = re.compile(r"team|group|desk|dept|department|office|pool|crew|unit|ward|queue", re.IGNORECASE)
 
@@ -25,6 +26,8 @@ class Concurrency(NamedTuple):
     """Whether work plainly waited for one of those places."""
     power: float
     """With n cases in hand, each takes n to this power times as long as alone."""
+    counts: Indexes
+    """For each slot of the week: the places of the members on duty, less those of breaks."""
     alone: Floats
     """For each job: the share of its time that it would have taken alone."""
 
@@ -34,28 +37,41 @@ def names_individuals(members: list[str]) -> bool:
     return len(members) > 1 and not all(map(_OF_SEVERAL.search, members))
 
 
-def find_concurrency(
-    jobs: Jobs, people: Indexes, is_handover: Flags, are_individuals: bool, tolerance: float
-) -> Concurrency | None:
-    """`people` has how many were on duty as each job started.
-
-    None for members who take on any number of cases, and share their whole time among them.
-    """
-    own = np.zeros(len(people), np.int64)
+def find_concurrency(jobs: Jobs, is_handover: Flags, are_individuals: bool, tolerance: float) -> Concurrency | None:
+    """None for members who take on any number of cases, and share their whole time among them."""
+    own = np.zeros(len(jobs.end), np.int64)
     for at in members_by_key(jobs.person).values():
         own[at] = np.maximum(under_way(jobs.start[at], jobs.end[at] - tolerance, jobs.start[at]), 1)
     places = int(percentile(own, 99.5))
     if len(own) < _FEWEST or share(own > 1) < _OFTEN or places > _MOST_PLACES:
         return None
     is_limit = bool(is_handover.sum() >= _FEWEST_HANDOVERS and share(own[is_handover] == places) >= _PLAIN)
-    load = np.maximum(jobs.in_hand() / np.maximum(people, 1), 1)
     timeline = _Timeline(jobs)
     power = _power(timeline, own, jobs.end - jobs.start)
     if not ((is_limit and (power or are_individuals)) or 0 < power < _NEARLY_WHOLE):
         return None
-    alone = timeline.work(power)
+    counts = _places_by_slot(jobs, places, is_handover & is_limit)
+    alone, load = timeline.work(power), (places * jobs.in_hand() / counts[slot_of(jobs.clock_start)]).clip(1, places)
     alone *= (jobs.end - jobs.start).sum() / (alone * load**power).sum()  # A model knows only the load at the start.
-    return Concurrency(places, is_limit, power, alone / np.maximum(jobs.end - jobs.start, 1e-9))
+    return Concurrency(places, is_limit, power, counts, alone / np.maximum(jobs.end - jobs.start, 1e-9))
+
+
+def _places_by_slot(jobs: Jobs, places: int, is_handover: Flags) -> Indexes:
+    """Members are on duty from their first start of a day to their last. Places left empty at handovers are not."""
+    day, hour = (jobs.clock_start // DAY).astype(np.int64), slot_of(jobs.clock_start) // SLOTS_PER_HOUR
+    order = np.lexsort((jobs.clock_start, day, jobs.person))
+    firsts = np.flatnonzero(run_starts(jobs.person[order], day[order]))
+    come, go = (bound.reduceat(jobs.clock_start[order], firsts) for bound in (np.minimum, np.maximum))
+    people = under_way(come, go + INSTANT, jobs.clock_start)
+    usual = np.full(_HOURS_PER_WEEK, percentile(people, 50))
+    for period in (24, _HOURS_PER_WEEK):
+        for at, rows in members_by_key(hour % period).items():
+            usual[at::period] = percentile(people[rows], 70) if len(rows) >= _FEWEST_HANDOVERS else usual[at::period]
+    counts = places * usual
+    empty = np.maximum(counts[hour] - jobs.in_hand(), 0)[is_handover]
+    for at, rows in members_by_key(hour[is_handover] % 24).items():
+        counts[at::24] -= empty[rows].mean() if len(rows) >= _FEWEST_HANDOVERS else 0
+    return np.asarray(np.maximum(counts.round(), places), np.int64).repeat(SLOTS_PER_HOUR)
 
 
 class _Timeline:

@@ -62,7 +62,7 @@ def find_hidden_absences(jobs: Jobs, entrants: Entrants, state: Occupancy, toler
     longest = percentile(back - left, 90)
     delays, shuffled = _likely_delays(jobs, entrants, known.full_during(opens - longest, opens + longest))
     comes, lengths = jobs.calendar.working(entrants.ready + shuffled), back - left
-    replay = HandoverReplay(jobs, comes, state, lengths, tolerance)
+    replay = HandoverReplay(jobs, comes, entrants.is_prompt, state, lengths, tolerance)
     if not (is_certain or replay.needs_stops()) or lengths.mean() < _SLIGHT * (every := replay.fit(most_share)):
         return None
     waits = replay.waits(every)
@@ -75,8 +75,7 @@ def _gaps(jobs: Jobs, is_plain: Flags, state: Occupancy, tolerance: float) -> _G
 
     A single unit may have been away if it has a queue when it has done its first work after a gap.
     """
-    before = jobs.predecessors()
-    gap = np.where(before >= 0, jobs.start - jobs.end[before], np.inf)
+    before, gap = jobs.predecessors(), jobs.gaps()
     at = np.maximum(state.times.searchsorted(jobs.start) - 1, 0)
     has_waited = (jobs.enabled < jobs.end[before] - tolerance) & is_plain
     is_handover = has_waited & (np.abs(gap) <= tolerance)

@@ -49,6 +49,11 @@ class Jobs(NamedTuple):
         found[order[1:]] = np.where(np.diff(self.person[order]) == 0, order[:-1], -1)
         return found
 
+    def gaps(self) -> Floats:
+        """For each job: the working time since its person ended the one before, or infinity."""
+        before = self.predecessors()
+        return np.where(before >= 0, self.start - self.end[before], np.inf)
+
     def only(self, places: Indexes) -> "Jobs":
         times = (self.enabled, self.start, self.end, self.clock_start, self.clock_end)
         enabled, start, end, clock_start, clock_end = (each[places] for each in times)

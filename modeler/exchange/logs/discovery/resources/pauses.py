@@ -23,11 +23,11 @@ class Pauses(NamedTuple):
     basis: Basis = "busy"
 
 
-def wrap_up_after(jobs: Jobs, may_queue: Flags, tolerance: float) -> tuple[Pauses, Floats] | None:
+def wrap_up_after(jobs: Jobs, may_queue: Flags, is_first: Flags, tolerance: float) -> tuple[Pauses, Floats] | None:
     """The short pauses before a resource turns to waiting work, where they are the custom, and that after each job.
 
     Where no work waited, the log does not show the pause, and it is taken to be among the longest. Only work that
-    `may_queue` counts as waiting, unless the gaps are plainly pauses.
+    `may_queue` counts as waiting, unless the gaps are plainly pauses. The log shows no wait for work that `is_first`.
     """
     before = jobs.predecessors()
     later = np.flatnonzero(before >= 0)
@@ -35,6 +35,10 @@ def wrap_up_after(jobs: Jobs, may_queue: Flags, tolerance: float) -> tuple[Pause
     gaps, was_waiting = jobs.start[later] - jobs.end[earlier], jobs.enabled[later] < jobs.end[earlier]
     is_unbroken = jobs.clock_start[later] - jobs.clock_end[earlier] <= gaps + tolerance
     was_waiting &= may_queue[later] | _are_pauses(gaps[was_waiting & is_unbroken], jobs, tolerance)
+    if share(is_first) > 0.5:
+        was_waiting = _stand_out(gaps, is_unbroken, float(np.mean(jobs.end - jobs.start)))
+        if was_waiting.any() and (jobs.start[later] - jobs.start[earlier])[was_waiting].std() <= tolerance:
+            return None  # Work may just come at a fixed rate.
     is_short = was_waiting & (gaps >= 0) & (gaps <= np.mean(jobs.end - jobs.start))
     is_usual = is_short.sum() >= max(_FEWEST, 0.8 * was_waiting.sum()) and share(gaps[is_short] > tolerance) > 0.5
     work = (jobs.end - jobs.start)[earlier[is_short]]
@@ -43,6 +47,13 @@ def wrap_up_after(jobs: Jobs, may_queue: Flags, tolerance: float) -> tuple[Pause
     found = np.full(len(before), longest := percentile(gaps[is_short], 95))
     found[earlier] = np.clip(gaps, 0, np.where(is_short, np.inf, longest))
     return Pauses(gaps[is_short & (gaps > 0)], None), found
+
+
+def _stand_out(gaps: Floats, is_unbroken: Flags, work: float) -> Flags:
+    """Marks the shortest gaps, if they are far commoner than those up to twice as long, as idle times are not."""
+    longest = 2 * percentile(gaps[is_unbroken], 20)
+    is_short, is_longer = (is_unbroken & (gaps > low) & (gaps <= low + longest) for low in (0, longest))
+    return is_short & bool(longest <= work / 2 and is_longer.sum() < _FAR_SHORTER * is_short.sum())
 
 
 def _are_pauses(gaps: Floats, jobs: Jobs, tolerance: float) -> bool:

@@ -1,6 +1,7 @@
 """Finds how one pool works: its hours, units, changeovers, queue order and preemption."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,10 @@ from modeler.exchange.logs.discovery.resources.units import find_units, toleranc
 from modeler.exchange.logs.discovery.waits.promptness import find_promptness
 from modeler.exchange.logs.discovery.waits.queue_entries import EntryBounds, find_entry_bounds
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
+from modeler.exchange.logs.reading.resource_columns import EQUIPMENT
+from modeler.tables.header import heading_key
 
+_TOGETHER = 0.9
 _DELAYED, _DELAYED_EDGE = 0.05, 0.15
 """A pool's work, or that on one edge, has delays if this share of it was left while a unit was free."""
 
@@ -119,7 +123,8 @@ def find_behaviour(
     levels = preemption.job_levels if preemption else None
     may_pass = np.isin(activity, [*kept.after, *same_person]) | (levels > 0 if levels is not None else False)
     classes = [each.codes[case] for each in attributes.all if each.categories] + [person] * bool(same_person)
-    waits = find_promptness(jobs, since, logged.edge[rows], classes, may_pass, tolerance)
+    is_first = (rows == log.firsts[case]) & np.isnan(log.scheduled[rows])
+    waits = find_promptness(jobs, since, logged.edge[rows], classes, may_pass, is_first, tolerance)
     is_prompt = waits.is_prompt & logged.has_one_pool[rows] & is_named
     units = find_units(jobs, tolerance, is_named, levels, roster, waits, names_individuals(pool.members))
     is_plain = logged.has_one_pool[rows] & is_named & ~may_pass
@@ -128,7 +133,6 @@ def find_behaviour(
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention
     queued = np.flatnonzero(~np.isin(activity, list(kept.after)))
-    is_first = (rows == log.firsts[case]) & np.isnan(log.scheduled[rows])  # Its wait is not in the log.
     waiting = Waiting(since, jobs.clock_start, activity, case, changeovers, queued[~is_first[queued]], others_free)
     is_delayed = capacity.full_since > jobs.enabled + tolerance
     order = _order(waiting, is_delayed, logged.edge[rows], attributes) if capacity.is_limit else None
@@ -153,6 +157,26 @@ def find_behaviour(
         waits_for_opening=share(jobs.clock_start[is_closed] > since[is_closed]) > 0.5,
         tolerance=tolerance,
     )
+
+
+def without_shared_wrap_up(log: Log, pools: list[StaffedPool]) -> list[StaffedPool]:
+    """A doctor who waits while the room is cleaned has the same pauses as the room, but they are only the room's.
+
+    Of two pools that mostly work together, they are of the one that is equipment by its heading, or else of that for
+    which work more often waited alone.
+    """
+    found = list(pools)
+    for one, other in combinations([at for at, each in enumerate(pools) if each.capacity.wrap_up], 2):
+        first, second = pools[one], pools[other]
+        _, in_first, in_second = np.intersect1d(first.rows, second.rows, return_indices=True)
+        gaps, others = first.jobs.gaps()[in_first], second.jobs.gaps()[in_second]
+        alone = (gaps < others - first.tolerance).sum(), (others < gaps - first.tolerance).sum()
+        headings = (heading_key(log.resource_columns.get(each.pool.members[0], "")) for each in (first, second))
+        claims = list(zip((bool(EQUIPMENT.search(each)) for each in headings), alone, strict=True))
+        idle = one if claims[0] < claims[1] else other
+        if len(in_first) >= _TOGETHER * len(pools[idle].rows):
+            found[idle] = replace(pools[idle], capacity=replace(pools[idle].capacity, wrap_up=None))
+    return found
 
 
 def _order(waiting: Waiting, is_delayed: Flags, edge: Indexes, attributes: Attributes) -> Order | None:

@@ -16,6 +16,7 @@ Basis = Literal["busy", "clock"]
 
 _MOST_JOBS, _MOST_REPEATS, _MOST_STOPS = 10_000, 10, 50_000
 _ROUNDS, _WIDEST, _MOST_AWAY, _STANDARD_ERRORS = 6, 4, 0.95, 3.5
+_FEWEST_PROMPT = 100
 _CYCLES = 5
 """The stops of an idle unit are replayed only from this many before the next job."""
 _EXPLAINED = 0.92
@@ -65,14 +66,16 @@ class ReplayedWaits(NamedTuple):
 
 
 class HandoverReplay:
-    """Replays jobs that come at other times than in the log, to compare how many start just as another ends."""
+    """Replays jobs that come at other times than in the log, to find the stops that make as many queue."""
 
-    def __init__(self, jobs: Jobs, comes: Floats, state: Occupancy, lengths: Floats, tolerance: float) -> None:
+    def __init__(
+        self, jobs: Jobs, comes: Floats, is_prompt: Flags, state: Occupancy, lengths: Floats, tolerance: float
+    ) -> None:
         order = np.argsort(comes, kind="stable")[:_MOST_JOBS]
         self._jobs, self._comes, self._lengths, self._tolerance = jobs.only(order), comes[order], lengths, tolerance
         separate = self._jobs._replace(enabled=self._comes, case=np.arange(len(order)))
         self._replay = _Replay(separate, state, np.ones(len(order), bool), lengths, tolerance)
-        self._logged = self._handovers(self._jobs.start)
+        self._logged, self._is_prompt = self._handovers(self._jobs.start), is_prompt[order]
 
     def needs_stops(self) -> bool:
         """Whether the log has more handovers than a replay without stops, beyond chance."""
@@ -80,15 +83,21 @@ class HandoverReplay:
         return bool(self._logged - without > _STANDARD_ERRORS * np.sqrt(2 * (1 - without) / len(self._comes)))
 
     def fit(self, most_away: float) -> float:
-        """The mean seconds between a unit's stops that give the log's handovers.
+        """The mean seconds between a unit's stops that give the waits of prompt work, or else the log's handovers.
 
-        Units are away for at most the share `most_away`, and work queues no longer than it waited in all.
+        Units are away for at most the share `most_away`, or twice that by the waits. Work queues no longer than it
+        waited in all.
         """
-        longest, low, high = (self._jobs.start - self._jobs.enabled).mean(), 0.0, min(most_away, _MOST_AWAY)
-        for _ in range(_ROUNDS):
+        logged, prompt = self._jobs.start - self._jobs.enabled, self._is_prompt
+        by_waits = (logged[prompt] > self._tolerance).sum() >= _FEWEST_PROMPT
+        low, high = 0.0, min(most_away * (2 if by_waits else 1), _MOST_AWAY)
+        for _ in range(_ROUNDS + by_waits):
             waits = self._replay.all_waits(self._every(away := (low + high) / 2), "clock", _MOST_JOBS * 2)
-            is_too_few = np.mean([self._handovers(self._comes + each) for each in waits]) < self._logged
-            low, high = (away, high) if is_too_few and waits.mean() < longest else (low, away)
+            if by_waits:
+                is_too_few = waits[:, prompt].mean() < logged[prompt].mean()
+            else:
+                is_too_few = np.mean([self._handovers(self._comes + each) for each in waits]) < self._logged
+            low, high = (away, high) if is_too_few and waits.mean() < logged.mean() else (low, away)
         return self._every((low + high) / 2)
 
     def waits(self, every: float) -> ReplayedWaits:

@@ -58,12 +58,6 @@ class Roster:
     leave: Leave | None
     vacancies: Vacancies | None
 
-    @property
-    def usual_units(self) -> Indexes:
-        """For each slot of the week: the members who work then, less the share that is on leave."""
-        present = 1 - self.leave.share if self.leave else 1
-        return np.asarray(np.maximum(self.units * present, 1).round(), np.int64)
-
     def on_duty(self, times: Floats) -> Indexes:
         return self.units[slot_of(times)] - under_way(self.away[:, 0], self.away[:, 1], times)
 

@@ -6,17 +6,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from modeler.exchange.logs.discovery.arrays import evenly, pair_counts
+from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, pair_counts
 from modeler.exchange.logs.discovery.calendars import HOUR, WEEK
 from modeler.exchange.logs.discovery.conditions.attributes import Attribute, Attributes
 from modeler.exchange.logs.discovery.conditions.decision_trees import explain_choice
 from modeler.exchange.logs.discovery.conditions.divisions import Division, Sample
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
+from modeler.expressions.spelling import format_number
 
 MOST_NAMED = 3
 """The most kinds of case that a pool's name lists."""
 _MOST_ROWS, _MOST_GROUPS, _BINS = 60_000, 30, 16
-_EXPECTED, _FEWEST_DONE = 15, 5
+_EXPECTED, _FEWEST_EXPECTED, _FEWEST_DONE = 15, 2, 5
 _NEVER, _SOMETIMES = 0.02, 0.08
 """The shares of the work that chance would give somebody, up to which they lack a skill and from which they have it."""
 
@@ -69,7 +70,10 @@ def groups_by_skill(
     if not any(each.overlap for each in found):
         return None
     plainest = max(found, key=lambda each: (bool(each.attribute.categories), each.lacks.sum()))
-    return group, [_in_words(plainest.attribute, each.any(axis=0)) for each in plainest.lacks]
+    values, parts = plainest.attribute.values[log.case[rows]], members_by_key(group).values()
+    if plainest.attribute.categories:
+        return group, [_categories_in_words(plainest.attribute, each.any(axis=0)) for each in plainest.lacks]
+    return group, [_range_in_words(plainest.attribute.heading, values[at], values) for at in parts]
 
 
 def pools_by_case(log: Log, rows: Indexes, team: Indexes, attributes: Attributes) -> PoolsByCase | None:
@@ -112,7 +116,8 @@ def _find_skills(log: Log, rows: Indexes, doer: Indexes, attributes: Attributes)
         kind = _kinds(attribute)[log.case[rows[at]]]
         done = _counted(lines[at], kind, size).toarray()
         expected = np.min([_counted(lines[at], each[at], size) @ _shares(each[at], kind) for each in cells], axis=0)
-        lacks = (expected >= _EXPECTED) & (done <= _NEVER * expected)
+        lacks = (expected >= _FEWEST_EXPECTED) & (done <= _NEVER * expected)
+        lacks &= (expected >= _EXPECTED) | ((expected * lacks).sum(axis=1, keepdims=True) >= 2 * _EXPECTED)
         if lacks.any():
             has = done >= np.maximum(_SOMETIMES * expected, _FEWEST_DONE)
             yield _Skills(attribute, *(each.reshape(doers, len(activities), -1) for each in (has, lacks)))
@@ -134,9 +139,15 @@ def _shares(cell: Indexes, kind: Indexes) -> Floats:
     return np.asarray(counts / np.maximum(counts.sum(axis=1, keepdims=True), 1))
 
 
-def _in_words(attribute: Attribute, lacks: Flags) -> str:
-    """A few words for the kinds of case that are not lacked."""
-    if not attribute.categories:
-        return f"{'Low' if lacks[-1] else 'High' if lacks[0] else 'Any'} {attribute.heading}"
+def _range_in_words(heading: str, own: Floats, values: Floats) -> str:
+    """A few words for the part of a quantity's values that some of them cover."""
+    expected = _EXPECTED * len(values) / len(own) / 2
+    bounds = (("from", own.min(), values < own.min()), ("to", own.max(), values > own.max()))
+    words = [f"{word} {format_number(bound, 2)}" for word, bound, beyond in bounds if beyond.sum() >= expected]
+    return " ".join([heading, *words]) if words else f"Any {heading}"
+
+
+def _categories_in_words(attribute: Attribute, lacks: Flags) -> str:
+    """A few words for the categories that are not lacked."""
     own = [attribute.categories[each].strip('"') for each in np.flatnonzero(~lacks).tolist()]
     return "/".join(own) if len(own) <= MOST_NAMED else "" if lacks.any() else f"Any {attribute.heading}"

@@ -9,7 +9,12 @@ from modeler.exchange.logs.discovery.conditions.attributes import Attributes
 from modeler.exchange.logs.discovery.resources.assignments import with_assignments
 from modeler.exchange.logs.discovery.resources.batches import Batching, find_batches
 from modeler.exchange.logs.discovery.resources.continuity import find_continuity, find_kept
-from modeler.exchange.logs.discovery.resources.pool_behaviour import LoggedWork, StaffedPool, find_behaviour
+from modeler.exchange.logs.discovery.resources.pool_behaviour import (
+    LoggedWork,
+    StaffedPool,
+    find_behaviour,
+    without_shared_wrap_up,
+)
 from modeler.exchange.logs.discovery.resources.pools import Need, Pool, find_pools
 from modeler.exchange.logs.discovery.resources.teams import with_teams
 from modeler.exchange.logs.discovery.routing.graph import Routes
@@ -108,6 +113,7 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
         progress(0.25 + 0.75 * done / sum(len(each.rows) for each in pools))
         done += len(pool.rows)
         _add_pool(staffing, pool, logged, routes)
+    staffing.pools = without_shared_wrap_up(log, staffing.pools)
     _complete_work(log, staffing, routes.broken_off(log))
     return staffing
 

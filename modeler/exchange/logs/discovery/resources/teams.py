@@ -21,7 +21,7 @@ _FEWEST_OF_MEMBER, _MOST_MEMBERS, _MOST_KINDS = 12, 1000, 60
 _OWN, _KNOWN, _SIDE_BY_SIDE = 0.88, 0.8, 0.4
 _LINKED = 0.6
 """A member belongs with a kind of case that it meets at least this share as often as by chance."""
-_SELDOM, _OFTEN = 0.02, 3
+_SELDOM, _OFTEN, _LONGEST = 0.02, 3, 28
 
 
 class _Kinds(NamedTuple):
@@ -102,7 +102,8 @@ def _divided(log: Log, pool: Pool, team: Indexes, words: list[str], stems: Count
     activity, teams = main_work(log, pool.rows), []
     for (number, at), purpose in zip(members_by_key(team).items(), words, strict=True):
         members = [name for each, name in zip(pool.numbers, pool.members, strict=True) if of_member.get(each) == number]
-        name = name_of_pool(log, members or [""], f"{purpose} {activity}".strip(), stems)
+        work = purpose if purpose and len(purpose + activity) > _LONGEST else f"{purpose} {activity}".strip()
+        name = name_of_pool(log, members or [""], work, stems)
         teams.append(Pool(name, members, pool.rows[at], pool.person[at]))
     return teams
 

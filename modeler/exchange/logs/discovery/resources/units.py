@@ -61,7 +61,7 @@ def find_units(
     If that number varies for no reason, or nothing waits, they are the most that were on duty together. Jobs with
     `levels` above 0 preempt those below, and so show no limit. Wrap-up and concurrency are found only with `waits`.
     """
-    pauses = wrap_up_after(jobs, waits.may_queue, tolerance) if is_named and waits else None
+    pauses = wrap_up_after(jobs, waits.may_queue, waits.is_first, tolerance) if is_named and waits else None
     wrap_up, gap_after = pauses or (None, np.zeros(len(jobs.end)))
     at = np.arange(len(jobs.end)) if levels is None else np.flatnonzero(levels == 0)
     lowest, busy, since_end = jobs.only(at), jobs.in_hand(gap_after)[at], jobs.since_last_end(gap_after)
@@ -69,12 +69,9 @@ def find_units(
     is_handover = (waited & (since_end <= tolerance))[at]
     by_chance = (waited & (since_end > tolerance) & (since_end <= 3 * tolerance)).sum() / 2
     has_handovers = bool(is_handover.sum() >= _FEWEST + 3 * by_chance)
-    people = usually_on_duty(jobs)
-    if is_named and waits and levels is None:
-        staff = roster.usual_units if roster else np.full(SLOTS_PER_WEEK, people)
-        on_duty = staff[slot_of(jobs.clock_start)]
-        if found := find_concurrency(jobs, on_duty, is_handover & has_handovers, are_individuals, tolerance):
-            return Units(staff * found.places, found.is_limit, has_handovers, None, None, jobs.end, False, found)
+    may_overlap = is_named and waits and levels is None
+    if may_overlap and (found := find_concurrency(jobs, is_handover & has_handovers, are_individuals, tolerance)):
+        return Units(found.counts, found.is_limit, has_handovers, None, None, jobs.end, False, found)
     counts = _limit(lowest, busy, is_handover, 0.5 if is_named else _PLAIN) if has_handovers else None
     is_limit = counts is not None
     if counts is None:
@@ -89,6 +86,7 @@ def find_units(
     if levels is not None and (named := len(np.unique(jobs.person))) >= max(2, counts.min() - 1):
         # Interrupted work is in hand while it waits for its own unit. Far fewer names than units are those of teams.
         counts = np.minimum(counts, named)
+    people = usually_on_duty(jobs)
     if is_named and waits and not np.ptp(counts) and share(busy[is_handover] > counts[0]) > _SELDOM:
         counts = counts.clip(min(people, int(percentile(busy, 99.5))))  # At most handovers, some were away.
     if is_named and levels is None and counts.max() > people and shares_attention(jobs, people):

@@ -22,6 +22,8 @@ class Promptness(NamedTuple):
     """That it has no outside delay."""
     may_queue: Flags
     """That it may have none."""
+    is_first: Flags
+    """That the log shows no wait, as the job is its case's first event."""
 
 
 def find_promptness(
@@ -30,6 +32,7 @@ def find_promptness(
     edge: Indexes,
     classes: Sequence[Indexes],
     may_pass: Flags,
+    is_first: Flags,
     tolerance: float,
 ) -> Promptness:
     """`ready` is `jobs.enabled` by the clock. Each of `classes` is a way to sort the jobs that the queue may favour.
@@ -39,7 +42,7 @@ def find_promptness(
     """
     waits, is_open = jobs.clock_start - ready, jobs.calendar.contains(ready)
     passed, expected = _walk_ins(jobs, (waits <= tolerance) & ~may_pass, tolerance)
-    found = Promptness(*np.zeros((2, len(edge)), bool))
+    found = Promptness(np.zeros(len(edge), bool), np.zeros(len(edge), bool), is_first)
     for at in members_by_key(edge).values():
         starts_at_once = share(waits[at] <= tolerance) >= _SOME
         is_never_passed = (usual := expected[at].sum()) >= _FEWEST_EXPECTED and passed[at].sum() <= _RARE * usual
