@@ -32,7 +32,7 @@ from modeler.exchange.logs.log import NOBODY, Flags, Log, Progress, no_progress,
 LIMITS = (
     "Routes and times depend on attributes and earlier steps only where the log plainly shows that.",
     "Waiting that no busy pool or closed hour explains is a delay on the flow, which more staff does not shorten.",
-    "A pool's members are alike, apart from their hours, and do one thing at a time.",
+    "A pool's members are alike, apart from their hours.",
     "Those who gave up are found only if they are in the log.",
     "Only demand and staff change with the date, and the process starts empty.",
 )
