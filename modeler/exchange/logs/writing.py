@@ -16,7 +16,7 @@ from modeler.engine.tokens.token import Token
 from modeler.engine.trace import byte_order_mark, csv_cell
 from modeler.exchange.logs.log import TOGETHER
 from modeler.exchange.logs.recording.unit_names import UnitNames, holdings_of
-from modeler.exchange.logs.recording.work_observer import Begun, WorkObserver, departures, logged_activities
+from modeler.exchange.logs.recording.work_observer import Begun, Served, WorkObserver, departures, logged_activities
 from modeler.model.model import Model
 
 HEADER = "case_id,activity,start_timestamp,end_timestamp,resource,completed,unit,enabled_timestamp"
@@ -66,16 +66,16 @@ class EventLog(WorkObserver):
         resources = TOGETHER.join(sorted({holding.pool.resource for holding in holdings_of(token)}))
         self._doers[token.id] = self._cell(resources), self._cell(self._units.begin_work(token))
 
-    def record(self, token: Token, work: Begun, end: int, cases: list[int], completed: bool) -> None:
+    def record(self, token: Token, work: Begun, end: int, cases: list[Served], completed: bool) -> None:
         resources, units = self._doers.pop(token.id, ("", ""))
         self._units.end_work(token)
         times = f"{self._stamp(work.start)},{self._stamp(end)}"
         outcome = "true" if completed else "false"
-        rest = f",{self._cell(work.activity)},{times},{resources},{outcome},{units},{self._stamp(work.enabled)}"
-        for case in cases:
+        rest = f",{self._cell(work.activity)},{times},{resources},{outcome},{units}"
+        for case, own, enabled in cases:
             if 0 < case <= self.last_case:
-                labels = self._label_cells(token) if len(cases) == 1 else "," * len(self.labels)
-                self._file.write(f"{self._prefix}{case}{rest}{labels}\n")
+                labels = "," * len(self.labels) if own is None else self._label_cells(own)
+                self._file.write(f"{self._prefix}{case}{rest},{self._stamp(enabled)}{labels}\n")
 
     def _label_cells(self, token: Token) -> str:
         cells = ""

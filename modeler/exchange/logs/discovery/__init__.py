@@ -59,7 +59,7 @@ def discover(log: Log, progress: Progress = no_progress) -> Imported:
     attributes.count_visits(log, sorted(set(np.unique(log.activity).tolist()).difference(*routes.sections.values())))
     progress(0.4)
     staffing = find_staffing(log, routes, common, attributes, part_of(progress, 0.4, 0.7))
-    bounds = find_delay_bounds(log, routes.ready, staffing)
+    bounds = find_delay_bounds(log, routes.ready, staffing, attributes)
     add_timeouts(log, routes, staffing, bounds)
     is_closed = any(each.is_closed for each in routes.limits)
     arrivals, on_arrivals = (log.arrivals, []) if is_closed else estimated_arrivals(log, staffing)

@@ -9,7 +9,7 @@ from modeler.engine.evaluation.names import Label
 from modeler.engine.simulation import Simulation
 from modeler.engine.tokens.token import Token
 from modeler.exchange.logs.log import NOBODY, Log, Progress, no_progress
-from modeler.exchange.logs.recording.work_observer import Begun, WorkObserver
+from modeler.exchange.logs.recording.work_observer import Begun, Served, WorkObserver
 from modeler.model.snapshot import Snapshot
 
 _TICKS_PER_SECOND = 1e6
@@ -71,11 +71,11 @@ class _Recorder(WorkObserver):
         }
         """By heading: the label, and the last value that it had in each case."""
 
-    def record(self, token: Token, work: Begun, end: int, cases: list[int], completed: bool) -> None:
-        for case in cases:
+    def record(self, token: Token, work: Begun, end: int, cases: list[Served], completed: bool) -> None:
+        for case, own, enabled in cases:
             if case:
                 activity = self._indexes[work.activity]
-                self.numbers.extend((case, activity, work.enabled, work.start, work.set_up, end, completed))
-        for label, values in self.attributes.values() if len(cases) == 1 else ():
-            if label and isinstance(value := label.find(token), str | float):
-                values[cases[0]] = value
+                self.numbers.extend((case, activity, enabled, work.start, work.set_up, end, completed))
+            for label, values in self.attributes.values():
+                if label and own is not None and isinstance(value := label.find(own), str | float):
+                    values[case] = value

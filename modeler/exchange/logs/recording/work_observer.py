@@ -5,7 +5,7 @@ from typing import NamedTuple
 from modeler.engine.core.flow import Flow
 from modeler.engine.run_out import RunOutObserver
 from modeler.engine.simulation import Simulation
-from modeler.engine.tokens.relations import outermost_carrier
+from modeler.engine.tokens.relations import is_batch, members_of, outermost_carrier
 from modeler.engine.tokens.token import Token
 from modeler.exchange.logs.log import left_before
 from modeler.exchange.logs.recording.batch_cases import BatchCases
@@ -54,6 +54,10 @@ class Begun(NamedTuple):
     """When its changeover ended, or else its start."""
 
 
+Served = tuple[int, Token | None, int]
+"""A case that work counts for, or 0; the token with its labels, unless deep in a batch; and when it was enabled."""
+
+
 class WorkObserver(RunOutObserver):
     """An observer that calls `begin` and `record` at the start and the end of each piece of work at `activities`.
 
@@ -83,8 +87,8 @@ class WorkObserver(RunOutObserver):
     def begin(self, token: Token) -> None:
         """Called when the token has started work."""
 
-    def record(self, token: Token, work: Begun, end: int, cases: list[int], completed: bool) -> None:
-        """Called when the token's work has ended. `cases` are those that it counts for, with 0 for none."""
+    def record(self, token: Token, work: Begun, end: int, cases: list[Served], completed: bool) -> None:
+        """Called when the token's work has ended. `cases` are those that it counts for."""
         raise NotImplementedError
 
     def note(self, event: str, token: Token, element: str) -> None:
@@ -104,7 +108,7 @@ class WorkObserver(RunOutObserver):
                 self._end_work(token, event == "finish")
             if event != "finish":
                 if (left := self._departures.pop(token.id, None)) and event == "end":
-                    self.record(token, left, left.start, self._cases.of(token), True)
+                    self.record(token, left, left.start, self._served(token, left), True)
                 self._cases.forget(token, has_ended=True)
                 self._arrivals.pop(token.id, None)
                 self._acquire_waits.pop(token.id, None)
@@ -133,4 +137,15 @@ class WorkObserver(RunOutObserver):
         return self._arrivals.get(token.id, self._view.clock_ticks) - self._acquire_waits.pop(token.id, 0)
 
     def _end_work(self, token: Token, completed: bool) -> None:
-        self.record(token, self._under_way.pop(token.id), self._view.clock_ticks, self._cases.of(token), completed)
+        work = self._under_way.pop(token.id)
+        self.record(token, work, self._view.clock_ticks, self._served(token, work), completed)
+
+    def _served(self, token: Token, work: Begun) -> list[Served]:
+        """For a batch's first work, each of its members was enabled as it came to be batched."""
+        cases, members = self._cases.of(token), members_of(token)
+        if not members:
+            return [(cases[0], token, work.enabled)]
+        known = {each.case: each for each in members if not is_batch(each)}
+        enabled = {case: self._arrivals.pop(each.id, work.enabled) for case, each in known.items() if is_batch(token)}
+        known |= {} if is_batch(token) and cases[1:] else {token.case: token}
+        return [(case, known.get(case), enabled.get(case, work.enabled)) for case in cases]

@@ -195,5 +195,9 @@ def test_a_batch_stays_one_piece_of_work_through_further_steps(tmp_path):
         resources=[{"name": "Oven", "units": 1}, {"name": "Porter"}],
     )
     model = rediscovered(true, tmp_path)
-    assert (model.by_name["Bake"].collect.size, model.by_name["Oven"].units) == (4, 1)
+    assert (model.by_name["Load"].collect.size, model.by_name["Bake"].collect, model.by_name["Oven"].units) == (
+        4,
+        None,
+        1,
+    )
     assert gain_minutes(model, "Oven") == pytest.approx(gain_minutes(true, "Oven"), rel=0.25)

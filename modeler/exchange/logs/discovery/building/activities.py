@@ -1,5 +1,6 @@
 """Writes an activity: its duration, resources, priority, batches, changeovers and longest wait."""
 
+from modeler.exchange.logs.discovery.building.batches import build_batch
 from modeler.exchange.logs.discovery.building.by_attribute import by_attribute
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.distributions import CLOSELY
@@ -10,7 +11,7 @@ from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
 from modeler.exchange.logs.discovery.routing.graph import Node
 from modeler.expressions.parser import format_name, format_text
 from modeler.model.elements.blocks import Activity, Setup
-from modeler.model.elements.collections import AnyCollection, Batch, Gate
+from modeler.model.elements.collections import AnyCollection, Gate
 from modeler.model.fields import Expression
 
 _FEWEST_OWN = 5
@@ -33,10 +34,8 @@ def build_activity(context: Context, resources: Resources, number: int) -> Activ
         context.assume("Activity", name, f'it starts only in the times of "{starts_in}", and cases wait for those.')
     collect: AnyCollection | None = Gate(schedule=starts_in) if starts_in else None
     notes = [duration.source]
-    if batching := staffing.batches.get(number):
-        wait = context.distributions.spelt("{}", 0 if fixed else batching.max_wait)
-        collect = Batch(size=batching.size, max_wait=wait, schedule=starts_in)
-        notes.append(f"The log's batches have {batching.mean_size:.1f} cases on average.")
+    if staffing.forms_batches(number):
+        collect = build_batch(context, number, starts_in)
     max_wait = None
     if timeout := context.found.routes.timeouts.get(Node("activity", number)):
         max_wait = context.distributions.time(timeout.patience, f"{name}, patience", CLOSELY).expression

@@ -14,7 +14,6 @@ from modeler.exchange.logs.discovery.conditions.decision_trees import explain_am
 from modeler.exchange.logs.discovery.conditions.divisions import Division, Sample
 from modeler.exchange.logs.discovery.conditions.proportions import Line, find_line
 from modeler.exchange.logs.log import Floats, Indexes
-from modeler.expressions.parser import format_name
 
 _PLAINER = 0.03
 """A rule is taken rather than one with more parts, unless that explains this much more of the variance."""
@@ -99,7 +98,7 @@ def by_group(
 def _by_line(context: Context, line: Line, name: str) -> Drawn:
     context.found.attributes.use(line.attribute)
     spelt = context.distributions.spelt
-    usual = f"{format_name(line.attribute.label)} * {spelt('{}', line.slope)}"
+    usual = f"{line.attribute.expression} * {spelt('{}', line.slope)}"
     usual = f"({spelt('{}', line.base)} + {usual})" if line.base else usual
     factor = context.distributions.number(line.factors, f"{name}, factor").expression
     text = f"From {len(line.factors):,} values in the log. It grows with {line.attribute.heading}."

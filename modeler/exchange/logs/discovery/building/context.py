@@ -15,7 +15,13 @@ from modeler.exchange.logs.discovery.routing.graph import Node, Routes
 from modeler.exchange.logs.discovery.routing.route_chain import Decision
 from modeler.exchange.logs.discovery.waits.delay_bounds import DelayBounds
 from modeler.exchange.logs.log import Floats, Log
-from modeler.model.model import Table, TimeUnit
+from modeler.model.model import Model, Table, TimeUnit
+from modeler.model.plain_words import format_duration
+
+
+def in_words(seconds: float) -> str:
+    """A time for a remark, such as "14.2 min"."""
+    return format_duration(Model(time_unit="seconds"), seconds)
 
 
 @dataclass(frozen=True)

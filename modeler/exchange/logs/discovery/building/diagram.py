@@ -13,7 +13,7 @@ from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.building.deadlines import DeadlineZones
 from modeler.exchange.logs.discovery.building.distributions import CLOSELY, Drawn
 from modeler.exchange.logs.discovery.building.flows import parted_at
-from modeler.exchange.logs.discovery.building.holding import release_on, with_acquire
+from modeler.exchange.logs.discovery.building.holding import release_after_batch, release_on, with_acquire
 from modeler.exchange.logs.discovery.building.labels import counting_block
 from modeler.exchange.logs.discovery.building.wip_limits import LimitZones
 from modeler.exchange.logs.discovery.building.zone_blocks import ZoneBlocks
@@ -21,7 +21,7 @@ from modeler.exchange.logs.discovery.routing.graph import END, START, Edge, Node
 from modeler.exchange.logs.discovery.waits.delays import Delays
 from modeler.exchange.logs.log import Floats, Progress
 from modeler.model.elements.blocks import Activity, AnyBlock, Decide, Sink, Split, Unbatch
-from modeler.model.elements.collections import Batch, Join
+from modeler.model.elements.collections import Join
 from modeler.model.elements.flows import Flow
 from modeler.model.fields import Expression
 
@@ -79,7 +79,8 @@ class Diagram:
             case "activity":
                 activity = replace(self._activities[node.number], leaves_zone=self._zone_left_at(node))
                 blocks = with_acquire(self._context, node.number, activity)
-                if isinstance(activity.collect, Batch):
+                if (batches := self._context.found.staffing.batches.get(node.number)) and not batches.goes_on:
+                    blocks += release_after_batch(self._context, node.number)
                     blocks.append(Unbatch(name=take(f"After {activity.name}")))
                 blocks += counting_block(self._context, node.number)
             case "split":

@@ -3,6 +3,7 @@
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import members_by_key
+from modeler.exchange.logs.discovery.building.batches import batch_duration
 from modeler.exchange.logs.discovery.building.by_attribute import by_attribute, by_rule, rule_for
 from modeler.exchange.logs.discovery.building.concurrency import slowdown
 from modeler.exchange.logs.discovery.building.context import Context
@@ -42,10 +43,9 @@ def _by_pool(resources: Resources, number: int, need: Need, values: dict[str, st
 def _alone(context: Context, resources: Resources, number: int) -> Drawn:
     """The duration of work that has its units to itself."""
     found, name, rows = context.found, context.activity_names[number], context.rows_of[number]
-    rows = rows[found.staffing.is_job[rows]]
-    seconds, sample = found.staffing.work[rows], Sample(found.log.case[rows], rows)
     if number in found.staffing.batches:
-        return context.distributions.time(seconds, name)
+        return batch_duration(context, number)
+    seconds, sample = found.staffing.work[rows], Sample(found.log.case[rows], rows)
     counts = [
         each for at, each in found.attributes.visit_counts.items() if at == number or each in found.attributes.used
     ]

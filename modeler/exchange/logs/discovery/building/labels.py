@@ -20,7 +20,7 @@ from modeler.model.fields import Pairs
 def first_labels(context: Context) -> Pairs:
     """Each attribute that is in use is drawn for its group of the earlier ones, if those explain it."""
     attributes = context.found.attributes
-    drawn = [each for each in attributes.all if each in attributes.used]
+    drawn = [each for each in (*attributes.all, *attributes.many_valued) if each in attributes.used]
     everyone = np.arange(len(context.found.log.firsts))
     labels = {each.label: draw_of(context, each, drawn[:place], everyone) for place, each in enumerate(drawn)}
     return Pairs(labels | {each.label: 0 for each in attributes.visit_counts.values() if each in attributes.used})

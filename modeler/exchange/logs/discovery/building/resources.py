@@ -5,7 +5,7 @@ from functools import cached_property
 from msgspec.structs import replace
 
 from modeler.exchange.logs.discovery.building.concurrency import places_per_unit, remark_on_concurrency
-from modeler.exchange.logs.discovery.building.context import Context
+from modeler.exchange.logs.discovery.building.context import Context, in_words
 from modeler.exchange.logs.discovery.building.overtime import stay_while
 from modeler.exchange.logs.discovery.building.teams import team_of
 from modeler.exchange.logs.discovery.building.turnover import Turnover
@@ -17,8 +17,6 @@ from modeler.exchange.logs.discovery.resources.rosters import Leave
 from modeler.model.elements.base import Request
 from modeler.model.elements.resources import Failure, Resource
 from modeler.model.fields import Expression
-from modeler.model.model import Model
-from modeler.model.plain_words import format_duration
 
 _MOST_LISTED, _UNDIVIDED, _WORTH_SAYING = 40, 0.9, 0.1
 _FULL_TIME = 50
@@ -118,7 +116,7 @@ class Resources:
     def _stop(self, name: str, pauses: Pauses, staffed: StaffedPool) -> Failure:
         distributions = self._context.distributions
         length = distributions.time(pauses.seconds, f"{name} stop").expression
-        mean = format_duration(Model(time_unit="seconds"), float(pauses.seconds.mean()))
+        mean = in_words(float(pauses.seconds.mean()))
         why = "since the log has it idle for so long while work waits"
         if pauses.every is None:
             text = f"a unit wraps up for about {mean} after each piece of work, {why}. That counts as busy time."

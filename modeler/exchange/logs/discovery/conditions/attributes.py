@@ -15,6 +15,8 @@ from modeler.expressions.parser import format_name, format_text
 from modeler.expressions.spelling import format_number
 
 _MOST_VALUES, _MOST_ATTRIBUTES = 12, 40
+MOST_KEYS = 100
+"""The most values of an attribute by which batches are formed."""
 _NEVER = 1e6
 """The days to the due date of a case that has none."""
 PREFERENCE = 1.1
@@ -36,10 +38,22 @@ class Attribute:
     def codes(self) -> Indexes:
         return self.values.astype(np.int64)
 
+    @property
+    def expression(self) -> str:
+        return format_name(self.label)
+
     def test(self, codes: Sequence[int]) -> str:
         """The condition that it has one of these categories."""
-        name, values = format_name(self.label), [self.categories[code] for code in codes]
+        name, values = self.expression, [self.categories[code] for code in codes]
         return f"{name} = {values[0]}" if len(values) == 1 else f"{name} IN ({', '.join(values)})"
+
+
+class BatchTotal(Attribute):
+    """A sum over the cases of a batch, with a value for each batch. In place of a label it has an expression."""
+
+    @property
+    def expression(self) -> str:
+        return self.label
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,6 +81,8 @@ class Attributes:
 
     def __init__(self, log: Log) -> None:
         self.all: list[Attribute] = []
+        self.many_valued: list[Attribute] = []
+        """Those with too many categories to decide anything but which cases go in a batch."""
         self.used: list[Fact] = []
         self.visit_counts: dict[int, VisitCount] = {}
         """By activity."""
@@ -80,13 +96,24 @@ class Attributes:
         """The log's, without those of who did the work. That follows from a case's route, and does not decide it."""
         for heading, column in self.columns.items():
             if len(self.all) < _MOST_ATTRIBUTES and (attribute := _attribute(heading, self.new_label(heading), column)):
-                self.all.append(attribute)
+                (self.many_valued if len(attribute.categories) > _MOST_VALUES else self.all).append(attribute)
         self.due_dates = {
             each: (log.arrivals + DAY * np.nan_to_num(log.attributes[each.heading].astype(float), nan=_NEVER)).round()
             for each in self.all
             if each.heading.startswith(DAYS_TO) and log.attributes[each.heading].dtype != object
         }
         """For each attribute that counts the days to a due date: when each case is due."""
+
+    @property
+    def quantities(self) -> dict[Attribute, Floats]:
+        """Those that can be added up, with each case's number."""
+        headings = [heading for heading, column in self.columns.items() if column.dtype != object]
+        numbers = {
+            each: np.array(each.categories, float)[each.codes] if each.categories else each.values
+            for each in self.all
+            if each.heading in headings
+        }
+        return {each: values for each, values in numbers.items() if values.min() >= 0 and each not in self.due_dates}
 
     def new_label(self, heading: str) -> str:
         """A name like the heading that no other label has."""
@@ -121,7 +148,7 @@ def _attribute(heading: str, label: str, column: np.ndarray) -> Attribute | None
         # A value is often missing because the case ended early, so it must not seem to be the cause of that.
         if len(known := column[column != ""]) > len(column) / 2 and (known != known[0]).any():
             column = np.where(column == "", np.random.default_rng(0).choice(known, len(column)), column)
-        if not 2 <= len(texts := sorted(set(column.tolist()))) <= _MOST_VALUES or max(map(len, texts)) > 100:
+        if not 2 <= len(texts := sorted(set(column.tolist()))) <= MOST_KEYS or max(map(len, texts)) > 100:
             return None
         codes = {text: float(code) for code, text in enumerate(texts)}
         return Attribute(heading, label, np.array([codes[text] for text in column]), tuple(map(category_of, texts)))

@@ -58,7 +58,8 @@ def find_capacity(jobs: Jobs, entrants: Entrants, units: Units, levels: Indexes 
     is_prompt = is_prompt & ~_has_short_delay(jobs, entrants.edge, state, tolerance)
     is_limit = units.is_limit or (units.has_handovers and bool(is_prompt.any()))
     may_be_away = is_limit and not units.concurrency and (is_prompt.any() or not units.wrap_up)
-    absences = find_absences(jobs._replace(end=units.freed), state, tolerance, is_prompt) if may_be_away else None
+    wrapped_up = jobs._replace(end=units.freed)
+    absences = find_absences(wrapped_up, state, tolerance, is_prompt, entrants.are_batches) if may_be_away else None
     is_explained = (absences and not is_prompt.any()) or units.multitask or units.concurrency or units.wrap_up
     may_hide = units.has_handovers and levels is None and not is_explained and share(~is_prompt) >= _SOME
     hidden = find_hidden_absences(jobs, entrants._replace(is_prompt=is_prompt), state, tolerance) if may_hide else None

@@ -6,6 +6,7 @@ import networkx as nx
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import members_by_key, share
+from modeler.exchange.logs.discovery.resources.batches import Batches, stand_for_work
 from modeler.exchange.logs.discovery.resources.pools import Pool
 from modeler.exchange.logs.discovery.routing.graph import START, Node, Routes
 from modeler.exchange.logs.log import Floats, Log
@@ -45,20 +46,24 @@ class Kept(NamedTuple):
     """For each of the pool's rows: when the next work started for which its unit was kept, or else its own end."""
 
 
-def find_kept(log: Log, routes: Routes, pool: Pool, activities: list[int]) -> Kept:
+def find_kept(log: Log, routes: Routes, pool: Pool, activities: list[int], batches: dict[int, Batches]) -> Kept:
     """Those of a pool's `activities` that follow others of them with the same unit, which does nothing in between.
 
-    Work that a deadline can break off is left alone.
+    Work that a deadline can break off is left alone. A batch keeps a unit only while it stays together.
     """
     allowed = set(activities).difference(*(each.until_end for each in routes.deadlines if each.interrupts))
-    rows = pool.rows[order := np.lexsort((log.start[pool.rows], pool.person))]
+    is_job = stand_for_work(log, batches)
+    order = np.lexsort((log.start[pool.rows], pool.person))
+    rows = pool.rows[order := order[is_job[pool.rows[order]]]]
     is_kept = log.continues.copy()
     is_kept[rows[1:]] |= (np.diff(rows) == 1) & (np.diff(log.case[rows]) == 0) & (np.diff(pool.person[order]) == 0)
     after, until = {}, log.end.copy()
     for activity in sorted(allowed):
         ways = {source: steps.rows for (source, to), steps in routes.steps.items() if to == Node("activity", activity)}
-        if ways and all(each.kind == "activity" and each.number in allowed - {activity} for each in ways):
-            own = np.concatenate(list(ways.values()))
+        before = allowed - {activity} if activity in batches else allowed - {activity, *batches}
+        is_formed = activity in batches and batches[activity].formed_at == activity
+        if ways and not is_formed and all(each.kind == "activity" and each.number in before for each in ways):
+            own = np.concatenate([rows[is_job[rows]] for rows in ways.values()])
             if len(kept := own[is_kept[own]]) >= max(_FEWEST, _NEARLY_ALWAYS * len(own)):
                 after[activity] = [each.number for each in ways]
                 until[kept - 1] = np.maximum(log.start[kept], log.end[kept - 1])

@@ -30,6 +30,8 @@ class Entrants(NamedTuple):
     """Whether each is known to have queued without an outside delay."""
     is_plain: Flags
     """Whether each needed any one named member, and nothing else, and could not pass the queue."""
+    are_batches: bool
+    """Whether they are mostly work on several cases."""
 
 
 class HiddenAbsences(NamedTuple):

@@ -66,11 +66,11 @@ def _are_pauses(gaps: Floats, jobs: Jobs, tolerance: float) -> bool:
     return not is_often_none and bool(share(gaps < usual / 4) < _SELDOM_SHORT or usual < _FAR_SHORTER * between)
 
 
-def find_absences(jobs: Jobs, state: Occupancy, tolerance: float, is_prompt: Flags) -> Pauses | None:
+def find_absences(jobs: Jobs, state: Occupancy, tolerance: float, is_prompt: Flags, are_batches: bool) -> Pauses | None:
     """The times for which a unit that had just been freed left work waiting, if that work was there to be done.
 
     Work was if it `is_prompt`. Where none is known to be, all was if other work did not walk in past it, and if work
-    that finds nothing ahead of it mostly starts at once.
+    that finds nothing ahead of it mostly starts at once. Batches are not replayed, since they would fill up in a stop.
     """
     times, _, idle, waiting = state
     at_once = jobs.start - jobs.enabled <= tolerance
@@ -97,5 +97,6 @@ def find_absences(jobs: Jobs, state: Occupancy, tolerance: float, is_prompt: Fla
     gaps = (jobs.start - jobs.end[before])[(before >= 0) & had_queue[before] & is_timed & ~at_once & is_missed]
     if share(gaps < -tolerance) < _SLIGHT and (gaps > tolerance).sum() >= _FEWEST:
         seconds = gaps[gaps > tolerance] - tolerance
-    fit = fit_stops(jobs, state, is_timed, seconds + tolerance, work[had_queue].sum() / len(seconds), tolerance)
+    fit: tuple[float, Basis] | None = (every := float(work[had_queue].sum() / len(seconds)), "busy")
+    fit = fit if are_batches else fit_stops(jobs, state, is_timed, seconds + tolerance, every, tolerance)
     return Pauses(seconds + tolerance, *fit) if fit and seconds.mean() > _SLIGHT * fit[0] else None

@@ -28,6 +28,8 @@ from modeler.exchange.logs.reading.resource_columns import EQUIPMENT
 from modeler.tables.header import heading_key
 
 _TOGETHER = 0.9
+_BATCHED = 1.5
+"""A pool works on batches if its jobs have more cases than this, on average."""
 _DELAYED, _DELAYED_EDGE = 0.05, 0.15
 """A pool's work, or that on one edge, has delays if this share of it was left while a unit was free."""
 
@@ -128,7 +130,8 @@ def find_behaviour(
     is_prompt = waits.is_prompt & logged.has_one_pool[rows] & is_named
     units = find_units(jobs, tolerance, is_named, levels, roster, waits, names_individuals(pool.members))
     is_plain = logged.has_one_pool[rows] & is_named & ~may_pass
-    entrants = Entrants(since, logged.edge[rows], waits.is_prompt & is_plain, is_plain)
+    are_batches = len(pool.rows) > _BATCHED * len(rows)
+    entrants = Entrants(since, logged.edge[rows], waits.is_prompt & is_plain, is_plain, are_batches)
     capacity = find_capacity(jobs, entrants, units, levels, tolerance)
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention

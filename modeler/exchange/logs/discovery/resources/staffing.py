@@ -7,7 +7,7 @@ import numpy as np
 from modeler.exchange.logs.discovery.calendars import ALWAYS, INSTANT, Calendar
 from modeler.exchange.logs.discovery.conditions.attributes import Attributes
 from modeler.exchange.logs.discovery.resources.assignments import with_assignments
-from modeler.exchange.logs.discovery.resources.batches import Batching, find_batches
+from modeler.exchange.logs.discovery.resources.batches import Batches, find_batches, stand_for_work
 from modeler.exchange.logs.discovery.resources.continuity import find_continuity, find_kept
 from modeler.exchange.logs.discovery.resources.pool_behaviour import (
     LoggedWork,
@@ -31,7 +31,7 @@ class Staffing:
     """Who does what and when. The arrays have an entry for each piece of work of the log."""
 
     needs: dict[int, list[Need]]
-    batches: dict[int, Batching]
+    batches: dict[int, Batches]
     fixed_times: dict[int, Calendar]
     """For activities that are done only at certain times, although their pools work at others."""
     is_job: Flags
@@ -49,6 +49,9 @@ class Staffing:
     """For each of several activities in a row for which a case keeps one unit: its pool."""
     kept: set[int] = field(default_factory=set)
     """Those of them to which the case brings the unit."""
+
+    def forms_batches(self, activity: int) -> bool:
+        return activity in self.batches and self.batches[activity].formed_at == activity
 
     def calendar_of(self, activity: int) -> Calendar:
         """When its work can start."""
@@ -91,19 +94,25 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     needs = with_assignments(log, ready, pools, needs, attributes)
     routes.limits = [each for each in routes.limits if not any(_is_held(log, routes, each, pool) for pool in pools)]
     progress(0.15)
-    batches, is_job = find_batches(log, ready, log.resolution)
+    batches = find_batches(log, routes, ready, attributes)
+    is_job = stand_for_work(log, batches)
     fixed_times = find_fixed_times(log, ready, pools)
     admitted = np.max([np.full(len(log), -np.inf), *(each.admitted(log) for each in routes.limits)], axis=0)
     for activity, hours in fixed_times.items():
         at = log.activity == activity
         admitted[at] = np.maximum(admitted[at], np.minimum(hours.next_open(ready[at]), log.start[at]))
-    is_scheduled = (log.scheduled > admitted + log.resolution / 2) & ~np.isin(log.activity, list(batches))
+    is_scheduled = log.scheduled > admitted + log.resolution / 2
+    for batched in batches.values():  # A time that a whole batch shares is when it was formed.
+        stamps = log.scheduled[batched.rows]
+        is_scheduled[batched.rows] &= (stamps > batched.for_members(stamps[batched.firsts])).any()
     # Work that is hardly ever ready before it starts may have been stamped as it was taken up, after its queue.
     ever_waits = np.bincount(log.activity, log.start - log.due > log.resolution, len(counts)) > _SOME * counts
     is_scheduled &= ever_waits[log.activity]
     scheduled = np.where(is_scheduled, np.clip(log.scheduled, ready, log.start), np.nan)
     active = np.maximum(log.end - log.start - log.suspended, 0)
     enabled = np.maximum(np.fmax(scheduled, ready), admitted)
+    for batched in batches.values():
+        enabled[batched.leaders] = batched.could_go(log, enabled)
     for each in (need.assignment for its in needs.values() for need in its if need.assignment):
         if each.eligibility:  # Until then it waited for its own team, and not for the one that took it.
             enabled[each.rows] = np.maximum(enabled[each.rows], each.eligibility.offered)
@@ -122,13 +131,14 @@ def _is_held(log: Log, routes: Routes, limit: WipLimit, pool: Pool) -> bool:
     """Whether a limit on work in progress is only that each case keeps a member of a pool, such as a bay."""
     if limit.is_closed or len(pool.members) != limit.cases or limit.activities != set(log.activity[pool.rows].tolist()):
         return False
-    return len(find_kept(log, routes, pool, sorted(limit.activities)).after) == len(limit.activities) - 1 > 0
+    return len(find_kept(log, routes, pool, sorted(limit.activities), {}).after) == len(limit.activities) - 1 > 0
 
 
 def _add_pool(staffing: Staffing, pool: Pool, logged: LoggedWork, routes: Routes) -> None:
     log, needs, number = logged.log, staffing.needs, len(staffing.pools)
-    needing = [each for each, its in needs.items() if Need((number,)) in its and each not in staffing.batches]
-    kept = find_kept(log, routes, pool, [each for each in needing if pool.members and each not in staffing.holds])
+    needing = [each for each, its in needs.items() if Need((number,)) in its]
+    free = [each for each in needing if pool.members and each not in staffing.holds]
+    kept = find_kept(log, routes, pool, free, staffing.batches)
     assigned = [each for each, (need, *_) in needs.items() if need.assignment and number in need.pools]
     alone = [
         each for each in (*needing, *assigned) if len(needs[each]) == 1 and each not in {*kept.after, *staffing.batches}

@@ -5,12 +5,15 @@ from typing import NamedTuple
 import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import members_by_key
-from modeler.exchange.logs.discovery.calendars import SLOT
+from modeler.exchange.logs.discovery.calendars import HOUR, SLOT
+from modeler.exchange.logs.discovery.conditions.attributes import Attributes
 from modeler.exchange.logs.discovery.resources.jobs import occupancy
 from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
 from modeler.exchange.logs.discovery.resources.staffing import Staffing
+from modeler.exchange.logs.discovery.waits.batch_rules import BatchQueue, BatchRule, Departures
 from modeler.exchange.logs.log import Floats, Log
 
+_AT_ONCE = 0.02
 _ONE_UNIT = np.ones(1, np.int64)
 
 
@@ -21,9 +24,11 @@ class DelayBounds(NamedTuple):
     most: Floats
     still_full: Floats
     """For how many seconds after its start its pool had no unit free, where the queue's order shows nothing."""
+    batch_rules: dict[int, dict[int, BatchRule]]
+    """For each activity that forms batches: its `BatchQueue.rules`."""
 
 
-def find_delay_bounds(log: Log, ready: Floats, staffing: Staffing) -> DelayBounds:
+def find_delay_bounds(log: Log, ready: Floats, staffing: Staffing, attributes: Attributes) -> DelayBounds:
     """`ready` is when each piece of work could have begun as far as the order of its case goes."""
     ready = np.minimum(ready, log.start)
     entries = _EntryTimes(log.start.copy(), log.start.copy(), np.full(len(log), np.inf))
@@ -36,15 +41,26 @@ def find_delay_bounds(log: Log, ready: Floats, staffing: Staffing) -> DelayBound
     for activity, hours in staffing.fixed_times.items():
         at = log.activity == activity
         earliest[at] = hours.last_open(earliest[at] - SLOT)
-    is_batched, offered = np.isin(log.activity, list(staffing.batches)), np.fmax(staffing.scheduled, ready)
-    is_explained = is_batched | (earliest <= staffing.enabled + log.resolution / 2)
-    is_known = is_batched | (is_explained & ~np.isnan(staffing.scheduled))
+    offered = np.fmax(staffing.scheduled, ready)
+    is_explained = earliest <= staffing.enabled + log.resolution / 2
+    is_known = is_explained & ~np.isnan(staffing.scheduled)
+    least, most = np.where(is_explained, offered, earliest), np.where(is_known, offered, entries.latest)
+    still_full, rules = np.where(is_known | np.isinf(entries.still_full), 0, entries.still_full), {}
+    for activity, batches in staffing.batches.items():
+        rows, leaders = batches.rows, batches.leaders
+        if staffing.forms_batches(activity):
+            amounts = attributes.quantities[batches.amount][log.case[rows]] if batches.amount else np.ones(len(rows))
+            latest = entries.latest[leaders]
+            times = np.minimum(earliest[leaders], staffing.last_free(activity, latest)), latest
+            seen = Departures(*times, batches.key_codes(log), offered[rows], amounts)
+            tolerance = max(log.resolution, _AT_ONCE * float(np.median(log.end[leaders] - log.start[leaders])))
+            queue = BatchQueue(batches, seen, tolerance, HOUR if activity in staffing.fixed_times else tolerance)
+            (least[rows], most[rows]), still_full[rows], rules[activity] = queue.entries(), 0, queue.rules()
+        else:
+            for each in (least, most, still_full):
+                each[rows] = batches.for_members(each[leaders])
     suspended = _suspensions(log, staffing)
-    return DelayBounds(
-        np.where(is_explained, offered, earliest) - ready + suspended,
-        np.where(is_known, offered, entries.latest) - ready + suspended,
-        np.where(is_known | np.isinf(entries.still_full), 0, entries.still_full),
-    )
+    return DelayBounds(least - ready + suspended, most - ready + suspended, still_full, rules)
 
 
 class _EntryTimes(NamedTuple):

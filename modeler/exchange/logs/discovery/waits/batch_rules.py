@@ -1,0 +1,151 @@
+"""Finds when an activity's batches go: how many cases they take, and how long a short one waits."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, percentile, share
+from modeler.exchange.logs.discovery.resources.batches import Batches
+from modeler.exchange.logs.discovery.waits.censoring import drawn_within, uncensored
+from modeler.exchange.logs.log import Flags, Floats, Indexes
+
+_FEWEST_FULL, _FEWEST, _MOST_BATCHES, _MOST_WAITS = 3, 10, 2000, 40
+_OFTEN_FULL, _OFTEN_LEFT, _NEARLY_ALL, _AS_WELL = 0.05, 0.25, 0.9, 1.05
+_FEWEST_OF_KEY = 20
+
+
+class BatchRule(NamedTuple):
+    """When a batch goes. Sizes are in cases, or in its amount."""
+
+    sizes: Floats
+    """A sample of the most that it takes. That has one value unless the limit varies."""
+    min_size: float
+    """0 if there is none."""
+    max_wait: float
+    """The seconds after which it goes although it is not full."""
+
+
+class Departures(NamedTuple):
+    """What a log shows of an activity's batches. The first three are for each batch, the others for each case."""
+
+    earliest: Floats
+    """The last time before it went at which it could have gone, had its rule let it."""
+    latest: Floats
+    """When it took no more cases."""
+    codes: Indexes
+    """Of its keys."""
+    ready: Floats
+    amounts: Floats
+
+
+class BatchQueue:
+    """The queue at which an activity forms its batches."""
+
+    def __init__(self, batches: Batches, seen: Departures, tolerance: float, together: float) -> None:
+        """Batches that go within `together` seconds share out the same cases, so that one leaves none behind."""
+        self._batches, self._seen, self._tolerance, self._together = batches, seen, tolerance, together
+        self._loads, self._codes = batches.totals(seen.amounts), batches.for_members(seen.codes)
+        self._goes = batches.for_members(seen.latest)
+        self._slack = percentile(seen.amounts, 98) if batches.amount else 1
+        self._was_idle = seen.earliest >= seen.latest - tolerance
+        come = np.sort(self._codes + 1j * seen.ready).searchsorted(seen.codes + 1j * (seen.latest - tolerance))
+        gone = np.sort(self._codes + 1j * self._goes).searchsorted(seen.codes + 1j * (seen.latest + together), "right")
+        self._leaves_some = come > gone
+        self._has_delays = self._shows_delays()
+
+    def _shows_delays(self) -> bool:
+        """Whether batches often go without a case that seems ready, although they plainly had room for it."""
+        has_room = self._loads <= percentile(self._loads, 99) - self._slack
+        tried = (has_room & self._was_idle, has_room & (self._loads <= percentile(self._loads, 10)), self._was_idle)
+        return next((share(self._leaves_some[at]) > _OFTEN_LEFT for at in tried if at.sum() >= _FEWEST), False)
+
+    def entries(self) -> tuple[Floats, Floats]:
+        """For each case: the earliest and the latest that it joined the queue.
+
+        With delays, that was after the last batch that went without it, and had room or had waited with a unit free.
+        """
+        seen = self._seen
+        if not self._has_delays:
+            return seen.ready, seen.ready
+        has_room = np.zeros(len(self._loads), bool)
+        for at in members_by_key(seen.codes).values():
+            has_room[at] = ~self._limit(at)[1]
+        went = np.sort(np.append((seen.codes + 1j * seen.latest)[has_room | self._was_idle], -1))
+        missed = went[went.searchsorted(self._codes + 1j * (self._goes - self._together)) - 1]
+        return np.maximum(np.where(missed.real == self._codes, missed.imag, -np.inf), seen.ready), self._goes
+
+    def rules(self) -> dict[int, BatchRule]:
+        """Those of the key's categories, if they plainly differ. Under -1 is the rule for all others."""
+        least, most = (np.maximum(each - self._seen.ready, 0) for each in self.entries())
+        joined = self._seen.ready + drawn_within(uncensored(least, most), least, most)
+        everyone = np.arange(len(self._loads))
+        common, errors = self._rule(everyone, joined)
+        if not (category := self._batches.category):
+            return {-1: common}
+        groups = {code: at for code, at in members_by_key(self._seen.codes).items() if len(at) >= _FEWEST_OF_KEY}
+        found = {code: self._rule(at, joined) for code, at in groups.items()}
+        limits = {rule.sizes.mean() for code, (rule, _) in found.items() if rule.sizes.max() <= self._loads.max()}
+        has_own_limits = bool(limits) and max(limits) - min(limits) >= self._slack
+        own_errors = sum(found[code][1] * len(at) for code, at in groups.items()) / len(everyone)
+        if not has_own_limits and errors <= 2 * own_errors + self._tolerance:
+            return {-1: common}
+        rules = {code: rule for code, (rule, _) in found.items()}
+        for code, rule in rules.items():
+            if not has_own_limits or rule.sizes.max() > self._loads.max():
+                rules[code] = rule._replace(sizes=common.sizes.max(keepdims=True) if has_own_limits else common.sizes)
+        return rules if len(rules) == len(category.categories) else rules | {-1: common}
+
+    def _limit(self, at: Indexes) -> tuple[Floats, Flags]:
+        """A sample of the most that these batches can take, and whether each was full.
+
+        Where the log shows no limit, more demand should meet none, so that is twice the largest.
+        """
+        loads = self._loads[at]
+        limit = percentile(loads, 99.5 if self._batches.amount else 99)
+        is_full, is_limited = loads > limit - self._slack, self._leaves_some[at] & (not self._has_delays)
+        if is_limited.sum() >= _FEWEST and share(is_full[is_limited]) < _NEARLY_ALL and not self._batches.amount:
+            return uncensored(loads, np.where(is_limited, loads, np.inf)), is_full | is_limited
+        is_often_full = is_full.sum() >= min(_FEWEST_FULL, len(at)) and share(is_full) >= _OFTEN_FULL
+        if is_often_full or (is_full & is_limited).sum() >= _FEWEST_FULL:
+            return np.array([limit]), is_full
+        return np.array([2 * loads.max()]), np.zeros(len(at), bool)
+
+    def _rule(self, at: Indexes, joined: Floats) -> tuple[BatchRule, float]:
+        """The rule that best tells when these batches could go, and its mean error in seconds.
+
+        A batch that had to wait for a unit shows only bounds. Of rules that do as well, the least strict is taken.
+        Where the waits of short batches vary, the max wait is that which is right on average.
+        """
+        sizes, is_full = self._limit(at)
+        taken = evenly(len(at), _MOST_BATCHES)
+        at, is_full = at[taken], is_full[taken]
+        earliest, latest = self._seen.earliest[at], self._seen.latest[at]
+        first = np.minimum.reduceat(joined, self._batches.firsts)[at]
+        is_exact = self._was_idle[at] & ~is_full
+        shown = (np.sort(each)[evenly(len(each), _MOST_WAITS)] for each in (latest - first, (latest - first)[is_exact]))
+        waits = np.unique(np.concatenate([[0, (latest - first).max()], *shown]))
+        smallest = [0.0, *np.unique(np.percentile(self._loads[at], (0, 2, 10), method="inverted_cdf")).tolist()]
+        reached = np.array([self._reaches(each, joined)[at] for each in smallest])
+        due = np.maximum(first + waits[:, None, None], reached)
+        due = np.where(is_full, np.minimum(due, latest), due)
+        misses = due - np.clip(due, earliest, latest)
+        errors = np.abs(misses).mean(axis=2)
+        # Full batches alone show no smallest size, and with one the last few cases would never go.
+        errors[:, np.array(smallest) >= sizes.min()] = np.inf
+        best, least = np.argwhere(errors <= _AS_WELL * errors.min() + 1e-6)[0]
+        if share(np.abs(misses[best, least, is_exact]) > self._tolerance) > 0.5:
+            best = np.abs(misses[:, least].mean(axis=1)).argmin()
+        return BatchRule(sizes, smallest[least], float(waits[best])), float(errors[best, least])
+
+    def _reaches(self, load: float, joined: Floats) -> Floats:
+        """For each batch: when it had so much, or would have had with the cases of its key that came next."""
+        order = np.lexsort((joined, self._codes))
+        so_far, places = self._seen.amounts[order].cumsum(), np.argsort(order)
+        last = np.maximum.reduceat(places, self._batches.firsts)
+        in_batch = np.lexsort((joined, self._batches.for_members(self._batches.firsts)))
+        own = np.append(0, self._seen.amounts[in_batch].cumsum())
+        within = np.maximum(own[1:].searchsorted(own[self._batches.firsts] + load - 1e-6), self._batches.firsts)
+        beyond = so_far.searchsorted(so_far[last] + load - self._loads - 1e-6)
+        later = np.maximum(joined[order[np.minimum(beyond, len(order) - 1)]], self._seen.latest)
+        sooner = joined[in_batch[np.minimum(within, len(order) - 1)]]
+        return np.asarray(np.where(self._loads >= load, sooner, later))
