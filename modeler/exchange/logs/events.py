@@ -11,13 +11,14 @@ import numpy as np
 
 from modeler.engine.reporting.waits import first_listed
 from modeler.exchange.imported import Remark
-from modeler.exchange.logs.columns import RESOURCE_ROLES, LogColumns, guess_columns, require_columns
+from modeler.exchange.logs.columns import LogColumns, guess_columns, require_columns
 from modeler.exchange.logs.log import DAYS_TO, NOBODY, TOGETHER, Flags, Indexes, Log, Progress, no_progress, part_of
 from modeler.exchange.logs.reading.attributes import CASE_PREFIX, case_attributes
 from modeler.exchange.logs.reading.files import open_log
 from modeler.exchange.logs.reading.lifecycle import Paired, Transition, paired, transitions_in
 from modeler.exchange.logs.reading.names import Coded, coded_exactly, coded_names, together
 from modeler.exchange.logs.reading.pieces import with_pieces_joined
+from modeler.exchange.logs.reading.resource_roles import RESOURCE_ROLES
 from modeler.exchange.logs.reading.rounding import with_work_adjoining
 from modeler.exchange.logs.reading.time_columns import EPOCH
 from modeler.exchange.logs.reading.times import Times, read_times

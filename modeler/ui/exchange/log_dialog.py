@@ -8,7 +8,8 @@ from pathlib import Path
 from PySide6.QtWidgets import QGridLayout, QWidget
 
 from modeler.exchange.imported import LOG_SUFFIXES
-from modeler.exchange.logs.columns import RESOURCE_ROLES, LogColumns
+from modeler.exchange.logs.columns import LogColumns
+from modeler.exchange.logs.reading.resource_roles import RESOURCE_ROLES
 from modeler.exchange.logs.reading.zones import zone_names
 from modeler.exchange.tasks.previews import Preview, preview_log
 from modeler.model.elements.base import ReadAs
