@@ -10,7 +10,14 @@ from modeler.exchange.logs.reading.column_sample import (
     ColumnSample,
 )
 from modeler.exchange.logs.reading.resource_roles import settle_resources
-from modeler.exchange.logs.reading.time_roles import is_lifecycle, settle_duration, settle_times
+from modeler.exchange.logs.reading.time_roles import (
+    settle_arrival,
+    settle_duration,
+    settle_times,
+    settle_times_again,
+    settle_transition,
+    settle_transition_by_order,
+)
 from modeler.tables.durations import holds_durations
 from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
@@ -25,6 +32,7 @@ _TEAM = re.compile(r"\b(team|group)( name)?$")
 _SEVERAL = re.compile(r"\b(team|group|role|pool|department|dept|type|category|grade|site|location)( name| id)?$")
 """How a heading ends that names several resources at once, such as "Agent team" or "Machine type"."""
 _OUTCOME = re.compile(r"\b(outcome|result|disposition)")
+_STATUS, _FEW_STATES = re.compile(r"\b(stat[eou]|estado)"), 3
 _NO_IDENTIFIER = re.compile(r"|-?\d+[.,]0*[1-9]\d*|\[.*\]")
 _OF_OUR_OWN_LOG = {"resource": "unit", "group": "resource", "transition": "completed"}
 
@@ -43,7 +51,7 @@ class LogColumns:
     resource: str | None = None
     transition: str | None = None
     enabled: str | None = None
-    """When the work was ready to be done."""
+    """When the work was ready to be done. If that is the same throughout each case, it is of the first work alone."""
     group: str | None = None
     """The role or pool of the resource."""
     duration: str | None = None
@@ -85,29 +93,35 @@ class _Guess(ColumnSample):
         individual = [heading for heading in resources if heading not in collective]
         self.settle("resource", individual)
         self.settle("group", filter(self.repeats, self.named("group", self.others)))
-        self.settle(
-            "transition", (h for h in sorted(self.others, key=lambda h: "lifecycle" not in h) if is_lifecycle(self, h))
-        )
+        settle_transition(self)
         repeating = [heading for heading in self.others if len(self.distinct[heading]) > 1 and self.recurs(heading)]
         repeating = [heading for heading in repeating if not holds_durations(self.sheet, heading)]
         repeating = [heading for heading in repeating if heading not in collective]
         names = [heading for heading in repeating if self.sheet.kind(heading) == "text" and self.varies(heading)]
         cases = sorted(filter(self.may_identify, repeating), key=lambda heading: -len(self.distinct[heading]))
         likely_case = self.found.get("case") or next(iter(self.unnamed_cases(cases)), None)
-        names.sort(key=lambda heading: (not self.varies(heading, likely_case), bool(_OUTCOME.search(heading.lower()))))
+        names.sort(key=lambda heading: (not self.varies(heading, likely_case), self.says_outcome(heading)))
         self.settle("activity", names)
         self.settle("activity", self.named("activity", self.others))
         if "case" not in self.found:
             self.settle("case", self.unnamed_cases(cases))
             self.take_resource_for_case()
         self.settle("case", self.named("case", self.others))
+        settle_times_again(self)
+        settle_transition_by_order(self)
         settle_duration(self)
+        settle_arrival(self)
         settle_resources(self, individual)
         self.settle("resource", collective)
         if "resource" not in self.found and "group" in self.found:
             self.found["resource"] = self.found.pop("group")
         self.settle("group", filter(self.names_teams, self.others))
         return self.found
+
+    def says_outcome(self, heading: str) -> bool:
+        """Whether a column says how work went, and not what work it was. A status with many values does the latter."""
+        key = heading.lower()
+        return bool(_OUTCOME.search(key) or (_STATUS.search(key) and len(self.distinct[heading]) <= _FEW_STATES))
 
     def share_once(self, heading: str) -> float:
         """The share of the rows that are the first of their activity among those with the same value in a column."""

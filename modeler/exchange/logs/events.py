@@ -6,18 +6,31 @@ from dataclasses import astuple
 from datetime import timedelta
 from functools import reduce
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
 from modeler.engine.reporting.waits import first_listed
 from modeler.exchange.imported import Remark
 from modeler.exchange.logs.columns import LogColumns, guess_columns, require_columns
-from modeler.exchange.logs.log import DAYS_TO, NOBODY, TOGETHER, Flags, Indexes, Log, Progress, no_progress, part_of
+from modeler.exchange.logs.log import (
+    DAYS_TO,
+    NOBODY,
+    TOGETHER,
+    Flags,
+    Floats,
+    Indexes,
+    Log,
+    Progress,
+    no_progress,
+    part_of,
+)
 from modeler.exchange.logs.reading.attributes import CASE_PREFIX, case_attributes
 from modeler.exchange.logs.reading.files import open_log
-from modeler.exchange.logs.reading.lifecycle import Paired, Transition, paired, transitions_in
+from modeler.exchange.logs.reading.lifecycle import Paired, Transition, learned_transitions, paired, transitions_in
 from modeler.exchange.logs.reading.names import Coded, coded_exactly, coded_names, together
 from modeler.exchange.logs.reading.pieces import with_pieces_joined
+from modeler.exchange.logs.reading.repairs import missing_ends, repeated_rows
 from modeler.exchange.logs.reading.resource_roles import RESOURCE_ROLES
 from modeler.exchange.logs.reading.rounding import with_work_adjoining
 from modeler.exchange.logs.reading.time_columns import EPOCH
@@ -30,6 +43,7 @@ from modeler.tables.notes import Note, rows_in_words
 from modeler.tables.sheet import Sheet
 
 NOT_ENDED = "the work has not ended, so its case is still open"
+_NO_END = "the work has no end, but cannot still be under way. It is taken to last as long as usual."
 
 _FEW_ROWS, _FEW_OF_MANY = 3, 0.1
 """How many rows with a faulty time are left out, or what share of them. With more, the log is refused."""
@@ -71,22 +85,30 @@ def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progres
             f"{sheet.name} has no row with a value in each of "
             f'"{case_heading}", "{activity_heading}" and "{end_heading}".'
         )
-    transitions = transitions_in(sheet.columns[columns.transition] if columns.transition else [""] * len(sheet))
     keys = _keys(sheet, case, activity)
-    work = _work(np.flatnonzero(is_whole), keys, times, transitions, resource.indexes, part_of(progress, 0.6, 0.85))
+    transitions = _transitions(sheet, columns.transition, keys, times)
+    rows = np.flatnonzero(is_whole)
+    repeats = repeated_rows(rows, activity.indexes, keys, times, (transitions, resource.indexes))
+    rows = np.setdiff1d(rows, repeats, assume_unique=True)
+    work = _work(rows, keys, times, transitions, resource.indexes, part_of(progress, 0.6, 0.85))
     if not (transitions[work.last] == Transition.COMPLETE).any():
         raise TableError(f'{sheet.name}: no row says "complete" in the column "{columns.transition}".')
+    is_missing = is_sound & ~is_whole & ~is_unfinished
     is_unfinished[work.unfinished] = True
+    work, ends, estimated = _with_missing_ends(work, is_unfinished, times, (case, activity, resource))
+    is_unfinished[estimated] = False
     unused = {
-        "the case, the activity or the time is missing": np.flatnonzero(is_sound & ~is_whole & ~is_unfinished).tolist(),
+        "the case, the activity or the time is missing": np.flatnonzero(is_missing).tolist(),
+        "an earlier row says the same": repeats.tolist(),
         **work.unused,
         NOT_ENDED: np.flatnonzero(is_unfinished).tolist(),
     }
-    remarks += (_left_out(sheet, rows, f"{why}.") for why, rows in unused.items() if rows)
+    remarks += (_on_rows(sheet, rows, f"{why}.") for why, rows in unused.items() if rows)
+    remarks += [_on_rows(sheet, estimated, _NO_END, "Assumed")] if estimated else []
     first, last = work.first, work.last
-    has_start = np.isfinite(times.start[first]) | (first != last)
-    starts, ends = np.fmin(times.start[first], times.end[first]), times.end[last]
-    scheduled = np.minimum(np.fmin(times.enabled[first], work.scheduled), starts)
+    starts = np.fmin(times.start[first], times.end[first])
+    has_start = np.isfinite(times.start[first]) | (first != last) | (ends > starts)
+    scheduled = np.minimum(np.fmin(_enabled(times.enabled[first], case.indexes[first], starts), work.scheduled), starts)
     zero = starts.min() if times.has_dates else 0
     others = [heading for heading in sheet.columns if heading not in (*astuple(columns), _INSTANCE)]
     arrivals = np.full(len(case.names), np.nan)
@@ -157,7 +179,7 @@ def _without_faults(sheet: Sheet, faults: Mapping[int, tuple[str, str]]) -> tupl
     is_sound = np.ones(len(sheet), bool)
     is_sound[list(faults)] = False
     return is_sound, [
-        _left_out(sheet, rows, f'in "{heading}", "{sheet.columns[heading][rows[0]][:60]}" {cause}')
+        _on_rows(sheet, rows, f'in "{heading}", "{sheet.columns[heading][rows[0]][:60]}" {cause}')
         for (heading, cause), rows in rows_by_fault.items()
     ]
 
@@ -186,12 +208,52 @@ def _work(rows: Indexes, keys: Indexes, times: Times, transitions: Indexes, who:
     )
 
 
+def _transitions(sheet: Sheet, heading: str | None, keys: Indexes, times: Times) -> Indexes:
+    cells = sheet.columns[heading] if heading else [""] * len(sheet)
+    if learned := learned_transitions(cells, keys, times.end):
+        meanings = ", ".join(f'"{word}" as {meaning.name.lower()}' for word, meaning in learned.items())
+        sheet.note(Note(f'By the order in which they come, the words in "{heading}" are read thus: {meanings}.'))
+    return transitions_in(cells, learned)
+
+
+def _with_missing_ends(
+    work: Paired, is_unfinished: Flags, times: Times, columns: tuple[Coded, Coded, Coded]
+) -> tuple[Paired, Floats, list[int]]:
+    """The work with the unfinished rows that only lack their end, the end of each piece, and those rows.
+
+    `columns` are of the case, the activity and the resource.
+    """
+    if not len(unfinished := np.flatnonzero(is_unfinished)):
+        return work, times.end[work.last], []
+    rows, ends = np.append(work.first, unfinished), np.append(times.end[work.last], np.full(len(unfinished), np.nan))
+    case, activity, resource = (each.indexes[rows] for each in columns)
+    ends = missing_ends(case, activity, resource, np.fmin(times.start, times.end)[rows], ends)
+    added = unfinished[np.isfinite(ends[len(work.first) :])]
+    whole = work._replace(
+        first=np.append(work.first, added),
+        last=np.append(work.last, added),
+        scheduled=np.append(work.scheduled, np.full(len(added), np.nan)),
+        suspended=np.append(work.suspended, np.zeros(len(added))),
+    )
+    return whole, ends[np.isfinite(ends)], added.tolist()
+
+
+def _enabled(times: Floats, case: Indexes, starts: Floats) -> Floats:
+    """Where each case has one time when ready throughout, that is its arrival, and says nothing of its later work."""
+    earliest, begins = np.full((2, case.max() + 1), np.nan)
+    np.fmin.at(earliest, case, times)
+    if np.isnan(earliest).all() or (times > earliest[case]).any():
+        return times
+    np.fmin.at(begins, case, starts)
+    return np.where(starts == begins[case], earliest[case], np.nan)
+
+
 def _of_either(indexes: Indexes, rows: Indexes, otherwise: Indexes) -> Indexes:
     return np.where(indexes[rows] == NOBODY, indexes[otherwise], indexes[rows])
 
 
-def _left_out(sheet: Sheet, rows: Sequence[int], why: str) -> Remark:
-    return Remark("Left out", f"{rows_in_words([sheet.row_numbers[row] for row in rows])} of {sheet.name}", why)
+def _on_rows(sheet: Sheet, rows: Sequence[int], why: str, kind: Literal["Left out", "Assumed"] = "Left out") -> Remark:
+    return Remark(kind, f"{rows_in_words([sheet.row_numbers[row] for row in rows])} of {sheet.name}", why)
 
 
 def _unused(sheet: Sheet, headings: list[str], attributes: Collection[str]) -> list[Remark]:

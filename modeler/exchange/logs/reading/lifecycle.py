@@ -2,15 +2,17 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
+from itertools import pairwise
 from math import nan
 from typing import NamedTuple
 
 import numpy as np
 
 from modeler.exchange.logs.log import Floats, Indexes, Progress
+from modeler.exchange.logs.reading.names import coded_exactly
 
 
 class Transition(IntEnum):
@@ -28,16 +30,18 @@ class Transition(IntEnum):
 
 
 _SPELLINGS = {
-    Transition.SCHEDULE: r"schedul(e|ed)|enabled?|ready|open\.notrunning(\.ready)?",
-    Transition.START: r"start(ed)?|begin|open\.running(\.inprogress)?",
+    Transition.SCHEDULE: r"schedul(e|ed)|enabled?|ready|created?|new|queued|open\.notrunning(\.ready)?",
+    Transition.START: r"start(ed)?|begin|in progress|open\.running(\.inprogress)?",
     Transition.SUSPEND: r"suspend(ed)?|paused?|open\.running\.suspended",
     Transition.RESUME: r"resumed?",
-    Transition.COMPLETE: r"|true|completed?|end(ed)?|finish(ed)?|closed|(closed\.)?completed(\.\w+)?",
+    Transition.COMPLETE: r"|true|completed?|end(ed)?|finish(ed)?|done|closed|(closed\.)?completed(\.\w+)?",
     Transition.ABORT: r"false|(ate_|pi_)?abort(ed|_activity|_case)?|cancel(l?ed)?|closed\.cancelled(\.\w+)?",
     Transition.SKIP: r"withdrawn?|(auto|manual)?skip(ped)?",
     Transition.ASSIGN: r"(re)?assign(ed)?|open\.notrunning\..*",
 }
 """The words of the standard and the BPAF lifecycle of XES, and everyday ones. A run's own log has true and false."""
+_IN_ORDER = (Transition.SCHEDULE, Transition.START, Transition.COMPLETE)
+_MOST_WORDS, _OFTEN, _NEARLY_ALL, _STRAY = 8, 0.3, 0.85, 0.05
 _ORDER_IN_AN_INSTANT = np.array([0, 1, 2, 2, 3, 3, 3, 3, 3])
 _ROWS_AT_ONCE = 50_000
 _MOST_AT_ONCE = 50
@@ -49,8 +53,37 @@ def transition_named(cell: str) -> Transition:
     return next((each for each, words in _SPELLINGS.items() if re.fullmatch(words, word)), Transition.UNKNOWN)
 
 
-def transitions_in(cells: Sequence[str]) -> Indexes:
-    by_cell = {cell: int(transition_named(cell)) for cell in set(cells)}
+def learned_transitions(cells: Sequence[str], keys: Indexes, times: Floats) -> dict[str, Transition]:
+    """What unknown words mean, if a piece of work has two or three that come in a fixed order, and ends with the last.
+
+    Rows with the same key are of one activity in one case.
+    """
+    named = {cell: transition_named(cell) for cell in set(cells)}
+    if Transition.UNKNOWN not in named.values() or len(named) > _MOST_WORDS:
+        return {}
+    words, (distinct, piece) = coded_exactly(cells), np.unique(keys, return_inverse=True)
+    first = np.full((len(words.names) + 1, len(distinct)), np.nan)
+    np.fmin.at(first, (words.indexes, piece), times)
+    usual = {
+        word: its
+        for word, its in zip(words.names, first, strict=False)
+        if named[word] in (*_IN_ORDER, Transition.UNKNOWN) and np.isfinite(its).mean() >= _OFTEN
+    }
+    order = sorted(
+        usual, key=lambda word: sum(np.sign(np.nan_to_num(usual[word] - its)).sum() for its in usual.values())
+    )
+    found = dict(zip(order[::-1], _IN_ORDER[::-1], strict=False))
+    if not 1 < len(order) <= len(_IN_ORDER) or np.isfinite(usual[order[-1]]).mean() < _NEARLY_ALL:
+        return {}
+    is_ordered = all(
+        (usual[one] > usual[other]).sum() < _STRAY * (usual[one] < usual[other]).sum() for one, other in pairwise(order)
+    )
+    agrees = all(named[word] in (meaning, Transition.UNKNOWN) for word, meaning in found.items())
+    return {word: found[word] for word in order if named[word] == Transition.UNKNOWN} if is_ordered and agrees else {}
+
+
+def transitions_in(cells: Sequence[str], learned: Mapping[str, Transition]) -> Indexes:
+    by_cell = {cell: int(learned.get(cell, transition_named(cell))) for cell in set(cells)}
     return np.fromiter(map(by_cell.__getitem__, cells), np.int64, len(cells))
 
 

@@ -5,20 +5,27 @@ from itertools import pairwise
 
 import numpy as np
 
+from modeler.exchange.logs.log import NOBODY, Floats, Indexes, no_progress
 from modeler.exchange.logs.reading.attributes import CASE_PREFIX
 from modeler.exchange.logs.reading.column_sample import (
     HEADINGS,
+    MANY_NAMES,
     NOT_EVENT_TIMES,
+    SAMPLE,
     ColumnSample,
     kind_of,
 )
-from modeler.exchange.logs.reading.lifecycle import Transition, transition_named
-from modeler.exchange.logs.reading.names import coded_exactly
-from modeler.exchange.logs.reading.resource_columns import (
-    TimedRows,
+from modeler.exchange.logs.reading.lifecycle import (
+    Transition,
+    learned_transitions,
+    paired,
+    transition_named,
+    transitions_in,
 )
+from modeler.exchange.logs.reading.names import coded_exactly
+from modeler.exchange.logs.reading.resource_columns import TimedRows
 from modeler.exchange.logs.reading.time_columns import duration_column
-from modeler.tables.days import DAY, day_heading, filled_down, first_cells
+from modeler.tables.days import DAY, day_heading, filled_down, first_cells, holds_only_dates
 from modeler.tables.durations import holds_durations
 from modeler.tables.errors import TableError
 from modeler.tables.header import heading_key
@@ -26,6 +33,10 @@ from modeler.tables.header import heading_key
 _FAULTY = 0.02
 _STANDARD_TIME = "time:timestamp"
 _ARRIVAL = re.compile(r"\b(arriv|offered|received)")
+_OPENED = re.compile(
+    r"\b(arriv|received|opened|created|submitted|raised|reported|registered|logged|ordered|placed)"
+    r"|eingang|erstellt|ontvang|aangemaakt"
+)
 _ANSWER = re.compile(r"\b(answer|picked up|connected)")
 _NO_WORK = re.compile(rf"{NOT_EVENT_TIMES.pattern}|wait|queue|delay|\b(age|sla|lead|total|standard|estimated?)\b")
 _LIKE_A_TIME = re.compile(r"\d+(\D+\d+){3}")
@@ -62,6 +73,15 @@ def settle_times(sample: ColumnSample) -> None:
         others = [h for h in times if sample.dates and len(times) == 2 and not sample.precedes(h, 0)(end)]
         sample.settle("start", filter(sample.precedes(end), others))
         sample.settle("enabled", filter(sample.precedes(sample.found.get("start") or end), enabled))
+
+
+def settle_times_again(sample: ColumnSample) -> None:
+    """Once the case is known, the times of cases as a whole can be told from those of their work."""
+    guessed = [role for role in ("start", "end", "enabled") if sample.found.get(role, "") not in ("", *sample.chosen)]
+    if sample.found.get("case") and not all(sample.varies(sample.found[role]) for role in guessed):
+        for role in guessed:
+            del sample.found[role]
+        settle_times(sample)
 
 
 def _starts_only_work(sample: ColumnSample, heading: str, times: list[str]) -> bool:
@@ -112,7 +132,7 @@ def _is_start(sample: ColumnSample, time: str) -> bool:
 
 
 def timed_rows(sample: ColumnSample) -> TimedRows | None:
-    """None unless the rows have starts and ends, one of which may come from the duration."""
+    """None unless the rows have starts and ends, one of which may come from the duration or from another row."""
     sheet, (start, end, duration) = sample.sheet, map(sample.found.get, ("start", "end", "duration"))
     if not (time := start or end):
         return None
@@ -122,6 +142,8 @@ def timed_rows(sample: ColumnSample) -> TimedRows | None:
         elif duration:
             times, lengths = sample.seconds(time), duration_column(sheet, duration).seconds
             starts, ends = (times, times + lengths) if start else (times - lengths, times)
+        elif (transition := sample.found.get("transition")) and sample.found.get("case"):
+            starts, ends = _paired_starts(sample, transition, sample.seconds(time)), sample.seconds(time)
         else:
             return None
         day = day_heading(sheet, time, None) if kind_of(sheet, time) == "clock" else None
@@ -131,7 +153,58 @@ def timed_rows(sample: ColumnSample) -> TimedRows | None:
     return TimedRows(starts + days, ends + days, coded_exactly(sample.activities()).indexes)
 
 
-def is_lifecycle(sample: ColumnSample, heading: str) -> bool:
+def settle_arrival(sample: ColumnSample) -> None:
+    """One time throughout each case, such as when a ticket was opened, is when its first work was ready."""
+    if (
+        sample.found.get("case")
+        and (time := sample.found.get("start") or sample.found.get("end"))
+        and sample.varies(time)
+    ):
+        opened = [h for h in sample.dates if _OPENED.search(heading_key(h)) and not holds_only_dates(sample.sheet, h)]
+        opened = [h for h in opened if not sample.varies(h) and sample.precedes(time, _FAULTY)(h)]
+        latest = [h for h in opened if all(map(sample.precedes(h), opened))]
+        sample.settle("enabled", latest)
+
+
+def settle_transition(sample: ColumnSample) -> None:
+    sample.settle(
+        "transition", (h for h in sorted(sample.others, key=lambda h: "lifecycle" not in h) if _is_lifecycle(sample, h))
+    )
+
+
+def settle_transition_by_order(sample: ColumnSample) -> None:
+    """A column with words that are not known, as in another language, may still say "start" and then "complete"."""
+    if sample.found.get("case") and sample.found.get("end") and not sample.found.get("start"):
+        few = (h for h in sample.others if h not in sample.found.values() and 1 < len(sample.distinct[h]) <= MANY_NAMES)
+        sample.settle("transition", (h for h in few if _learned(sample, h)))
+
+
+def _keys(sample: ColumnSample) -> Indexes:
+    """A number for each row, which those of one activity in one case share."""
+    case, activity = (
+        coded_exactly(each).indexes for each in (sample.sheet.columns[sample.found["case"]], sample.activities())
+    )
+    return np.asarray(case * (activity.max() + 2) + activity)
+
+
+def _learned(sample: ColumnSample, heading: str) -> dict[str, Transition]:
+    """From the first rows alone, since the later ones of a sample are far apart."""
+    try:
+        times = sample.seconds(sample.found["end"])
+    except TableError:  # Reading the log will report it.
+        return {}
+    return learned_transitions(sample.sheet.columns[heading][:SAMPLE], _keys(sample)[:SAMPLE], times[:SAMPLE])
+
+
+def _paired_starts(sample: ColumnSample, heading: str, times: Floats) -> Floats:
+    """For each row that ends work: when that started, by a column's transitions. The others keep their time."""
+    transitions, keys = transitions_in(sample.sheet.columns[heading], _learned(sample, heading)), _keys(sample)
+    work, starts = paired(keys, times, transitions, np.full(len(keys), NOBODY), no_progress), times.copy()
+    starts[work.last] = times[work.first]
+    return starts
+
+
+def _is_lifecycle(sample: ColumnSample, heading: str) -> bool:
     """Whether a column says what happened to the work. A row with its own start can only say how it ended."""
     cells = sample.distinct[heading] - {""}
     if len(cells) > 20 or cells & {"true", "false", "True", "False", "TRUE", "FALSE"}:

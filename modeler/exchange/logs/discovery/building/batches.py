@@ -18,7 +18,7 @@ from modeler.expressions.spelling import format_number
 from modeler.model.elements.collections import Batch
 from modeler.model.fields import Expression
 
-_ANY_AMOUNT = 0.001
+_ANY_AMOUNT, _FULL = 0.001, 0.99
 
 
 def build_batch(context: Context, number: int, schedule: str | None) -> Batch:
@@ -66,6 +66,8 @@ def _remark(context: Context, number: int, rules: dict[int, BatchRule]) -> str:
         return text
     if len(rules) > 1:
         return f"{text} When a batch goes depends on that."
+    if not batches.amount and not rule.min_size and batches.sizes.mean() >= _FULL * rule.sizes.max():
+        return f"{text} They wait until they are full, for at most {in_words(rule.max_wait)}."
     when = [f"it has {format_number(rule.min_size)}"] if rule.min_size else []
     when += [f"its first case has waited {in_words(rule.max_wait)}"] if rule.max_wait else []
     return f"{text} One that is not full goes {'once ' + ' and '.join(when) if when else 'as soon as it can'}."

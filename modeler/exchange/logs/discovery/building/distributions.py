@@ -94,7 +94,10 @@ class Distributions:
     def _closed_form(self, values: Floats, most_gap: float) -> Drawn | None:
         values, count = np.sort(values), f"{len(values):,} value{'s' * (len(values) > 1)} in the log"
         if _has_few_strays(values):
-            return Drawn(format_number(values[len(values) // 2], 4), f"Nearly all of the {count} are this.")
+            return Drawn(
+                format_number(values[len(values) // 2], 4),
+                f"Nearly all of the {count} are this." if values[1:].size else f"From {count}.",
+            )
         if values.std() <= 0.005 * abs(values.mean()):
             return Drawn(format_number(values.mean(), 4), f"The mean of {count}, which hardly differ.")
         if len(values) < _FEWEST_TO_FIT:
