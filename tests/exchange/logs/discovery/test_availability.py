@@ -283,3 +283,18 @@ def test_nobody_stays_the_night_for_a_case_at_a_later_desk_that_has_closed(tmp_p
     blocks.append(activity("Advise", 10, "Adviser"))
     true = study(blocks, [*flows, ("Advise", "Out")], resources=staff, schedules=[OFFICE])
     assert rediscovered(true, tmp_path).by_name["Teller"].stay_while == 'cases_under_way() > content("Advise")'
+
+
+def test_work_that_also_needs_a_room_waits_for_breaks_and_has_no_delay(tmp_path):
+    labels = {"level": 'discrete("high", 1, "low", 2)'}
+    examine = activity("Examine", "gamma(4, 5)", resources=[{"resource": "Doctor"}, {"resource": "Room"}])
+    blocks = [source("exponential(14)", 4000, labels=labels), activity("Sign in", 1), examine]
+    stop = {"every": "exponential(250)", "repair": "uniform(15, 35)", "basis": "clock", "in_progress": "finish"}
+    doctors = {"name": "Doctor", "units": 3, "queue": 'ORDER BY level = "high" DESC', "failures": [stop]}
+    true = study(
+        [*blocks, activity("Test", "uniform(10, 20)"), activity("Review", "gamma(4, 2.5)", "Doctor")],
+        resources=[doctors, {"name": "Room", "units": 5}],
+    )
+    model = rediscovered(true, tmp_path)
+    assert not any(flow.duration for flow in model.flows)
+    assert gain_minutes(model, "Doctor") == pytest.approx(gain_minutes(true, "Doctor"), rel=0.3)

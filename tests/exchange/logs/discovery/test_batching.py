@@ -126,3 +126,10 @@ def test_our_own_log_shows_the_labels_and_the_wait_of_each_case_in_a_first_batch
     model = discover(load_log(write_log(true, tmp_path / "log.csv"))[0]).model
     assert model.by_name["Bake"].collect.by == "family"
     assert_alike(model, true)
+
+
+def test_batches_that_go_at_no_fixed_time_give_no_false_pauses(tmp_path):
+    true = bakery(bake("normal(30, 3)", size=5, max_wait="exponential(40)"), every=8, units=3)
+    model = rediscovered(true, tmp_path)
+    assert not model.by_name["Oven"].failures
+    assert cycle_minutes(model) == pytest.approx(cycle_minutes(true), rel=0.08)

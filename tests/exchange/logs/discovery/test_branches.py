@@ -74,3 +74,18 @@ def test_a_name_or_a_few_early_ones_show_the_branch_of_a_step_after_a_very_long_
     flows += [("Order valuation", name, {"duration": wait}), (name, "Join"), ("Credit check", "Join")]
     true = study([*blocks, activity("Offer", 2)], [*flows, ("Join", "Offer"), ("Offer", "Out")])
     assert not follows(rediscovered(true, tmp_path), "Credit check", name)
+
+
+def test_an_optional_step_after_the_join_puts_no_step_in_a_branch(tmp_path):
+    blocks = [source("exponential(60)", 1500, labels={"big": "chance(0.2)"}), activity("Open", 1), JOIN]
+    blocks += [
+        {"kind": "split", "name": "Both"},
+        {"kind": "decide", "name": "Ask?"},
+        activity("Advise", "gamma(4, 20)"),
+    ]
+    blocks += [activity("Check", "gamma(4, if(big, 60, 20))"), activity("Hear", 5), activity("Decide", 20)]
+    flows = [("In", "Open"), ("Open", "Both"), ("Both", "Check"), ("Both", "Ask?"), ("Check", "Join")]
+    flows += [("Ask?", "Advise", {"when": "big OR chance(0.3)"}), ("Ask?", "Join"), ("Advise", "Join")]
+    flows += [("Join", "Hear", {"when": "big", "duration": "uniform(0, 20000)"}), ("Join", "Decide")]
+    model = rediscovered(study(blocks, [*flows, ("Hear", "Decide"), ("Decide", "Out")]), tmp_path)
+    assert all(follows(model, branch, step) for branch in ("Check", "Advise") for step in ("Hear", "Decide"))

@@ -5,13 +5,14 @@ from functools import cached_property
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, run_starts, share
+from modeler.exchange.logs.discovery.arrays import highest_before, members_by_key, percentile, run_starts, share
 from modeler.exchange.logs.discovery.conditions.attributes import MOST_KEYS, Attribute, Attributes, Fact
 from modeler.exchange.logs.discovery.conditions.divisions import Sample
 from modeler.exchange.logs.discovery.routing.graph import Node, Routes
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 
 _FEWEST, _FEWEST_TO_COMPARE, _SOME, _NEARLY_ALL = 5, 20, 0.05, 0.97
+_AT_ONCE, _MOSTLY = 0.02, 0.8
 _INTERLEAVED = 0.2
 """Batches with different keys share this much more of the time in which they gather than those with the same."""
 _OVER_THE_LIMIT = 0.05
@@ -66,23 +67,33 @@ class Batches:
         columns = np.column_stack([np.zeros(len(self.firsts)), *map(sample.values, self.keys)])
         return np.unique(columns, axis=0, return_inverse=True)[1]
 
+    def tolerance(self, log: Log) -> float:
+        """The seconds within which a batch counts as going at once."""
+        return max(log.resolution, _AT_ONCE * float(np.median(log.end[self.leaders] - log.start[self.leaders])))
+
     def could_go(self, log: Log, enabled: Floats) -> Floats:
         """For each batch: the earliest that it plainly could have gone, from when each row of the log was `enabled`.
 
         That is when it was full, or had as many cases and had waited as long as nearly all short ones of its key.
+        Unless most of those went then, or as their unit became free, the others were waiting for more cases.
         """
         times, start = enabled[self.rows], log.start[self.leaders]
         times = times[np.lexsort((times, self.for_members(self.firsts)))]
         first, full = times[self.firsts], times[self.firsts + self.sizes - 1]
         if self.amount:  # It may be full only once a case comes that does not fit.
             full = np.maximum(full, np.sort(times)[np.sort(times).searchsorted(start, "right") - 1])
-        found = np.minimum(full, start)
+        found, freed = np.minimum(full, start), np.empty(len(start))
+        order = np.lexsort((start, log.resource[self.leaders]))
+        freed[order] = highest_before(log.resource[self.leaders[order]], log.end[self.leaders[order]])
         for at in members_by_key(self.key_codes(log)).values():
             if len(short := at[self.sizes[at] < percentile(self.sizes[at], 99)]) >= max(_FEWEST, _SOME * len(at)):
                 fewest, wait = (percentile(each[short], 10) for each in (self.sizes, start - first))
                 enough = times[self.firsts[at] + np.minimum(self.sizes[at], int(fewest)) - 1]
+                due = np.maximum(first[at] + wait, enough)
+                is_timely, is_short = start[at] <= np.maximum(due, freed[at]) + self.tolerance(log), np.isin(at, short)
                 found[short] = start[short]
-                found[at] = np.minimum(found[at], np.maximum(first[at] + wait, enough))
+                follows_rule = is_timely | (share(is_timely[is_short]) >= _MOSTLY)
+                found[at] = np.where(follows_rule, np.minimum(found[at], due), found[at])
         return np.asarray(found)
 
 

@@ -27,7 +27,7 @@ from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 from modeler.exchange.logs.reading.resource_columns import EQUIPMENT
 from modeler.tables.header import heading_key
 
-_TOGETHER = 0.9
+_TOGETHER, _HARDLY_ANY = 0.9, 0.05
 _BATCHED = 1.5
 """A pool works on batches if its jobs have more cases than this, on average."""
 _DELAYED, _DELAYED_EDGE = 0.05, 0.15
@@ -55,6 +55,14 @@ class LoggedWork(NamedTuple):
     def has_one_pool(self) -> Flags:
         rows = np.concatenate([each.rows for each in self.pools])
         return np.asarray(np.bincount(rows, minlength=len(self.log)) == 1)
+
+    def depends_on(self, pool: Pool) -> Flags:
+        """Marks the work that shows a pool's stops. It needs no other, except such as rooms, which never work alone."""
+        alone = self.has_one_pool
+        if share(alone[pool.rows]) <= _HARDLY_ANY:
+            return alone
+        others = [each.rows for each in self.pools if each is not pool and share(alone[each.rows]) > _HARDLY_ANY]
+        return ~np.isin(np.arange(len(self.log)), np.concatenate([pool.rows[:0], *others]), kind="table")
 
 
 @dataclass(frozen=True)
@@ -124,14 +132,15 @@ def find_behaviour(
             return find_behaviour(pool, logged, kept, same_person, begun)
     levels = preemption.job_levels if preemption else None
     may_pass = np.isin(activity, [*kept.after, *same_person]) | (levels > 0 if levels is not None else False)
-    classes = [each.codes[case] for each in attributes.all if each.categories] + [person] * bool(same_person)
+    classes = [each.codes[case] for each in attributes.all if each.categories]
+    classes += [person, *(each * (person.max() + 1) + person for each in classes)] if same_person else []
     is_first = (rows == log.firsts[case]) & np.isnan(log.scheduled[rows])
     waits = find_promptness(jobs, since, logged.edge[rows], classes, may_pass, is_first, tolerance)
-    is_prompt = waits.is_prompt & logged.has_one_pool[rows] & is_named
+    is_prompt = waits.is_prompt & logged.depends_on(pool)[rows] & is_named
     units = find_units(jobs, tolerance, is_named, levels, roster, waits, names_individuals(pool.members))
     is_plain = logged.has_one_pool[rows] & is_named & ~may_pass
     are_batches = len(pool.rows) > _BATCHED * len(rows)
-    entrants = Entrants(since, logged.edge[rows], waits.is_prompt & is_plain, is_plain, are_batches)
+    entrants = Entrants(since, logged.edge[rows], is_prompt & ~may_pass, is_plain, are_batches)
     capacity = find_capacity(jobs, entrants, units, levels, tolerance)
     if (is_named or capacity.is_limit) and not (preemption and is_suspended.any()):
         work = work * capacity.attention
@@ -144,13 +153,15 @@ def find_behaviour(
         at = queued[~np.isin(activity[queued], same_person)]
         bounds = find_entry_bounds(jobs.only(at), since[at], activity[at], capacity.occupancy, order, tolerance)
     is_closed = ~calendar.contains(since)
+    # Work that needs other pools too does not show this one's stops, but they explain its waits.
+    waits_in_stops = waits.is_prompt & ~logged.has_one_pool[rows] & bool(capacity.absences)
     return StaffedPool(
         pool=pool,
         rows=rows,
         jobs=jobs,
         work=work,
         left_for_later=left,
-        is_prompt=capacity.is_prompt | (is_prompt & may_pass),
+        is_prompt=capacity.is_prompt | (is_prompt & may_pass) | waits_in_stops,
         hours=hours,
         capacity=capacity,
         changeovers=changeovers,

@@ -5,9 +5,10 @@ from scipy.optimize import linear_sum_assignment
 from scipy.stats import rankdata
 
 from modeler.exchange.logs.discovery.arrays import run_starts, share
-from modeler.exchange.logs.log import Floats, Indexes
+from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _FEWEST, _FEWEST_EARLY, _OFTEN, _MOSTLY, _NEARLY_ALL = 20, 3, 0.15, 0.7, 0.97
+_FEWEST_EXPECTED, _HARDLY_EVER = 6, 0.1
 _PLAIN, _IMPOSSIBLE = 3.5, -1e6
 """In standard deviations of what chance gives."""
 
@@ -75,15 +76,18 @@ def _evidence(section: list[list[int]], branch: list[int], step: int, begins: Fl
     """How plainly a step waits for one branch, and not for the join.
 
     Then the lag of the other branches shortens its wait after the join, and else it lengthens its wait after the
-    branch. A step that comes only with an optional branch is taken to belong to it unless the waits plainly deny that.
+    branch. A step that comes only with an optional branch, and mostly does, belongs to it unless the waits deny that.
     """
     others = [each for other in section if other is not branch for each in other]
     own_end, other_end = (np.fmax.reduce(ends[:, each], axis=1) for each in (branch, others))
     has_step = ~np.isnan(begins[:, step])
     if share(own_end[has_step] <= begins[has_step, step]) < _NEARLY_ALL:
         return _IMPOSSIBLE
-    both = has_step & ~np.isnan(own_end + other_end)
+    both = has_step & ~np.isnan(own_end + other_end) & ~_has_step_between(section, step, own_end, begins)
     lag, since_branch = np.maximum(other_end - own_end, 0)[both], (begins[:, step] - own_end)[both]
+    early_by_chance = np.sort(since_branch).searchsorted(lag).sum() / max(len(lag), 1)
+    if early_by_chance >= _FEWEST_EXPECTED and (since_branch < lag).sum() <= _HARDLY_EVER * early_by_chance:
+        return _IMPOSSIBLE  # In the branch it would often begin before the others end.
     evidence = -(_correlation(lag, since_branch) + _correlation(lag, since_branch - lag)) * both.sum() ** 0.5 / 2
     if (ends[:, step] < other_end).sum() >= _FEWEST_EARLY * (1 + (ends[:, step] < own_end).sum()):
         return float(max(evidence, _PLAIN))  # After the join it could never have been done before the others.
@@ -91,7 +95,17 @@ def _evidence(section: list[list[int]], branch: list[int], step: int, begins: Fl
     without_branch = has_step[~has_branch & ~np.isnan(other_end)]
     expected = len(without_branch) * share(has_step[has_branch])
     is_exclusive = expected >= _FEWEST and without_branch.sum() <= (1 - _NEARLY_ALL) * expected
+    is_exclusive &= share(has_step[has_branch]) >= _MOSTLY
     return float(max(evidence, _PLAIN) if is_exclusive and evidence > -_PLAIN else evidence)
+
+
+def _has_step_between(section: list[list[int]], step: int, branch_end: Floats, begins: Floats) -> Flags:
+    """Marks the traces with an optional step between a branch and this one, whose time would count as a wait."""
+    outside = np.delete(begins, [step, *(each for branch in section for each in branch)], axis=1)
+    is_between = (outside >= branch_end[:, None]) & (outside < begins[:, step, None])
+    has_step, counts = ~np.isnan(begins[:, step] + branch_end), is_between.sum(axis=0)
+    is_always_between = counts >= _NEARLY_ALL * (~np.isnan(outside[has_step])).sum(axis=0)
+    return np.asarray(is_between[:, is_always_between & (counts < _MOSTLY * has_step.sum())].any(axis=1))
 
 
 def _correlation(one: Floats, other: Floats) -> float:

@@ -13,7 +13,6 @@ from modeler.exchange.logs.discovery.resources.staffing import Staffing
 from modeler.exchange.logs.discovery.waits.batch_rules import BatchQueue, BatchRule, Departures
 from modeler.exchange.logs.log import Floats, Log
 
-_AT_ONCE = 0.02
 _ONE_UNIT = np.ones(1, np.int64)
 
 
@@ -53,7 +52,7 @@ def find_delay_bounds(log: Log, ready: Floats, staffing: Staffing, attributes: A
             latest = entries.latest[leaders]
             times = np.minimum(earliest[leaders], staffing.last_free(activity, latest)), latest
             seen = Departures(*times, batches.key_codes(log), offered[rows], amounts)
-            tolerance = max(log.resolution, _AT_ONCE * float(np.median(log.end[leaders] - log.start[leaders])))
+            tolerance = batches.tolerance(log)
             queue = BatchQueue(batches, seen, tolerance, HOUR if activity in staffing.fixed_times else tolerance)
             (least[rows], most[rows]), still_full[rows], rules[activity] = queue.entries(), 0, queue.rules()
         else:
@@ -74,9 +73,6 @@ class _EntryTimes(NamedTuple):
 
     def narrow(self, staffed: StaffedPool, log: Log, staffing: Staffing) -> None:
         rows, jobs, capacity = staffed.rows, staffed.jobs, staffed.capacity
-        if capacity.entries is not None:
-            self.earliest[rows] = self.latest[rows] = capacity.entries
-            return
         activity, work = log.activity[rows], jobs.end - jobs.start
         self.latest[rows] = np.minimum(self.latest[rows], jobs.clock_start)
         full_since, full_for = (capacity.full_since if staffed.is_resource else jobs.start).copy(), np.zeros(len(rows))
@@ -99,6 +95,10 @@ class _EntryTimes(NamedTuple):
             seconds = (jobs.calendar.clock(jobs.start + full_for, "right") - jobs.clock_start) * (full_for > 0)
             np.minimum.at(self.still_full, rows[queues], np.maximum(seconds[queues], 0))
             np.minimum.at(self.earliest, rows[queues], earliest[queues])
+        if capacity.entries is not None:
+            at = np.flatnonzero(~keeps_to_one)
+            self.earliest[rows[at]] = self.latest[rows[at]] = capacity.entries[at]
+            self.still_full[rows[at]] = 0
 
 
 def _suspensions(log: Log, staffing: Staffing) -> Floats:
