@@ -290,7 +290,8 @@ def test_work_that_also_needs_a_room_waits_for_breaks_and_has_no_delay(tmp_path)
     examine = activity("Examine", "gamma(4, 5)", resources=[{"resource": "Doctor"}, {"resource": "Room"}])
     blocks = [source("exponential(14)", 4000, labels=labels), activity("Sign in", 1), examine]
     stop = {"every": "exponential(250)", "repair": "uniform(15, 35)", "basis": "clock", "in_progress": "finish"}
-    doctors = {"name": "Doctor", "units": 3, "queue": 'ORDER BY level = "high" DESC', "failures": [stop]}
+    notes = {"every": 1, "repair": "uniform(1, 4)", "basis": "count", "wrap_up": True, "in_progress": "finish"}
+    doctors = {"name": "Doctor", "units": 3, "queue": 'ORDER BY level = "high" DESC', "failures": [stop, notes]}
     true = study(
         [*blocks, activity("Test", "uniform(10, 20)"), activity("Review", "gamma(4, 2.5)", "Doctor")],
         resources=[doctors, {"name": "Room", "units": 5}],
@@ -298,3 +299,11 @@ def test_work_that_also_needs_a_room_waits_for_breaks_and_has_no_delay(tmp_path)
     model = rediscovered(true, tmp_path)
     assert not any(flow.duration for flow in model.flows)
     assert gain_minutes(model, "Doctor") == pytest.approx(gain_minutes(true, "Doctor"), rel=0.3)
+
+
+def test_a_break_is_seen_although_others_go_from_one_case_to_the_next_meanwhile(tmp_path):
+    stop = {"every": "exponential(250)", "repair": "uniform(15, 35)", "basis": "clock", "in_progress": "finish"}
+    blocks = [source("exponential(8.7)", 4000), activity("Sign in", 1), activity("Examine", "gamma(4, 5)", "Doctor")]
+    model = rediscovered(study(blocks, resources=[{"name": "Doctor", "units": 3, "failures": [stop]}]), tmp_path)
+    (found,) = model.by_name["Doctor"].failures
+    assert mean_minutes(model, found.every) == pytest.approx(250, rel=0.25)

@@ -91,8 +91,8 @@ def find_absences(jobs: Jobs, state: Occupancy, tolerance: float, is_prompt: Fla
     had_queue = waiting[np.maximum(np.searchsorted(times, jobs.end) - 1, 0)] > 0
     is_timed, before = is_prompt | ~is_prompt.any(), jobs.predecessors()
     # A queue may empty before a unit is back, so the gaps in one person's work are better lengths. If all units were
-    # busy in such a gap, the person had gone off shift.
-    full_until = np.maximum.accumulate(np.where(idle == 0, times, -np.inf))
+    # busy in such a gap, the person had gone off shift. For a moment at each handover, one unit counts twice.
+    full_until = np.maximum.accumulate(np.where((idle == 0) & (spans > 2 * tolerance), times, -np.inf))
     is_missed = full_until[np.maximum(np.searchsorted(times, jobs.start) - 1, 0)] <= jobs.end[before] + tolerance
     gaps = (jobs.start - jobs.end[before])[(before >= 0) & had_queue[before] & is_timed & ~at_once & is_missed]
     if share(gaps < -tolerance) < _SLIGHT and (gaps > tolerance).sum() >= _FEWEST:
