@@ -32,7 +32,7 @@ def makes_batches(block: object) -> bool:
 
 
 def queue_members(model: Model, name: str) -> str | None:
-    """What the queue of a resource, zone or block counts: "batches", "requests" if only some are, or else None."""
+    """What the queue of a zone or block counts: "batches", "requests" if only some are, or else None."""
     makers = {block.name for block in model.blocks if makes_batches(block)}
     if not makers:
         return None
@@ -47,10 +47,7 @@ def queue_members(model: Model, name: str) -> str | None:
 
     batched = arriving(makers, openers, ("out",))
     single = arriving(openers | {block.name for block in model.blocks if not model.flows_to[block.name]}, makers)
-    if asking := {block.name for block in requesters(model).get(name, ())}:
-        batched, single = batched | makers, single - makers
-    else:
-        asking = {block.name for block in model.blocks if isinstance(block, EnterZone) and block.zone == name} or {name}
+    asking = {block.name for block in model.blocks if isinstance(block, EnterZone) and block.zone == name} or {name}
     if asking.isdisjoint(batched):
         return None
     return "batches" if asking.isdisjoint(single) else "requests"

@@ -3,13 +3,14 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
+from statistics import fmean
 from typing import Any, NamedTuple
 
 from modeler.engine.reporting.results import Results
 from modeler.model.acquired_units import AcquiredUnits
 from modeler.model.checks.known_names import requested
 from modeler.model.elements.base import Element
-from modeler.model.elements.blocks import Activity, Conveyor, Pull, Store, Transport
+from modeler.model.elements.blocks import Activity, Conveyor, Pull, Store, Transport, Unbatch
 from modeler.model.elements.collections import Join
 from modeler.model.elements.resources import Material, Resource
 from modeler.model.elements.zones import Zone
@@ -19,6 +20,7 @@ from modeler.model.material_use import held_for, needed_with, perhaps_needed_wit
 from modeler.model.model import Model
 from modeler.model.pulling import vehicle_blocks, where_cases_wait
 from modeler.model.reachability import reached
+from modeler.model.requesters import makes_batches, requesters
 
 _SATURATED = 0.85
 _MOSTLY = 0.75
@@ -221,8 +223,7 @@ def _collecting(model: Model, results: Results) -> Iterator[Collecting]:
                 yield Collecting(block, waiting, waiting * (1 - max(loads.get(n) or 0 for n in (block.name, *needs))))
             else:
                 requests = max((statistics["resources"][name]["request_content"]["mean"] for name in needs), default=0)
-                tokens_each = figures["staytime"]["count"] / figures["output"] if figures["output"] else 1
-                yield Collecting(block, waiting, max(waiting - requests * tokens_each, 0))
+                yield Collecting(block, waiting, max(waiting - requests * _tokens_per_batch(figures), 0))
 
 
 def _held_up_by(model: Model, name: str, scarce: Mapping[str, Scarce]) -> Iterator[str]:
@@ -273,16 +274,37 @@ def _load_in(states: Mapping[str, float]) -> float:
     return min(sum(states[state] for state in (*_AT_WORK, *_STOPPED)), 1)
 
 
-def _of_resource(resource: Resource, figures: Mapping[str, Any]) -> Scarce:
+def _tokens_per_batch(figures: Mapping[str, Any]) -> float:
+    """From the figures of an activity that collects tokens."""
+    return float(figures["staytime"]["count"] / figures["output"]) if figures["output"] else 1
+
+
+def _tokens_per_request(model: Model, blocks: Mapping[str, Any]) -> dict[str, float]:
+    """For each resource that batches request: how many tokens one of its requests stands for, on average."""
+
+    def onward(name: str) -> list[str]:
+        return [] if isinstance(model.by_name[name], Unbatch) else _next_blocks(model, name)
+
+    batching = [each.name for each in model.blocks if makes_batches(each)]
+    sizes = {name: _tokens_per_batch(blocks[each]) for each in batching for name in reached([each], onward)}
+    sizes |= {name: _tokens_per_batch(blocks[name]) for name in batching}
+    found = {}
+    for name, asking in requesters(model).items() if sizes else ():
+        if sum(requests := [blocks[each.name]["output"] for each in asking]):
+            found[name] = fmean([sizes.get(each.name, 1) for each in asking], requests)
+    return found
+
+
+def _of_resource(resource: Resource, tokens_each: float, figures: Mapping[str, Any]) -> Scarce:
     pools = (figures, *(figures["allocations"][each.lane] for each in resource.allocations))
     pool = max(pools, key=lambda each: _load_in(_states_of(each)))
     states = _states_of(pool)
     return Scarce(
         resource,
-        _when_open(figures, "waiting_when_open", "request_content"),
+        tokens_each * _when_open(figures, "waiting_when_open", "request_content"),
         figures.get("time_open", 1) or 0,
         _load_in(states) or None,
-        figures["request_content"]["mean"] + figures["content"]["mean"],
+        tokens_each * (figures["request_content"]["mean"] + figures["content"]["mean"]),
         states,
         pool.get("waiting_for_repair_when_open", pool.get("waiting_for_repair")) or 0,
     )
@@ -339,8 +361,10 @@ def _judged(scarce_of: Callable[[Mapping[str, Any]], Scarce], figures: Mapping[s
 def _scarce(model: Model, results: Results) -> Iterator[Scarce]:
     statistics, means = results.statistics, Means(model)
     length = results.end_time - (model.run.warmup if results.end_time > model.run.warmup else 0)
+    tokens_each = _tokens_per_request(model, statistics["blocks"])
     for resource in model.resources:
-        yield _judged(partial(_of_resource, resource), statistics["resources"][resource.name])
+        of_resource = partial(_of_resource, resource, tokens_each.get(resource.name, 1))
+        yield _judged(of_resource, statistics["resources"][resource.name])
     for zone in model.zones:
         yield _judged(partial(_of_zone, zone), statistics["zones"][zone.name])
     for block in model.blocks:

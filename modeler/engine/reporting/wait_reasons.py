@@ -4,7 +4,7 @@ from dataclasses import replace
 from functools import singledispatch
 
 from modeler.engine.blocks.activity.activity import Activity
-from modeler.engine.blocks.activity.batches import SIZE, SMALLEST, Batches, Gatherer
+from modeler.engine.blocks.activity.batches import ENOUGH, SIZE, SMALLEST, Batches, Gatherer
 from modeler.engine.blocks.activity.blocked_output import BlockedOutput
 from modeler.engine.blocks.activity.collectors import Bucket, bucket_of
 from modeler.engine.blocks.activity.input_queues import Gate
@@ -289,7 +289,7 @@ def _incomplete(paused: PausedRun, bucket: Bucket) -> Wait:
         return Wait("collection", f"the join{key} has no token from {listed(origins, 'or')}", tuple(origins), figures)
     assert isinstance(collector, Gatherer)
     short = collector.fewer_will_do(first.marks, bucket.overdue > 0)
-    needed = first.marks[SMALLEST if short else SIZE]
+    needed = first.marks[SMALLEST if short else ENOUGH]
     kind = "batch" if isinstance(collector, Batches) else "group"
     has = f"the {kind}{key} has {format_amount(bucket.amount)}"
     if collector.accept and collector.is_enough(first.marks, bucket.amount, bucket.overdue > 0):

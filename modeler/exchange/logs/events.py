@@ -30,7 +30,7 @@ from modeler.exchange.logs.reading.files import open_log
 from modeler.exchange.logs.reading.lifecycle import Paired, Transition, learned_transitions, paired, transitions_in
 from modeler.exchange.logs.reading.names import Coded, coded_exactly, coded_names, together
 from modeler.exchange.logs.reading.pieces import with_pieces_joined
-from modeler.exchange.logs.reading.repairs import missing_ends, repeated_rows
+from modeler.exchange.logs.reading.repairs import missing_ends, repeated_rows, with_batch_times
 from modeler.exchange.logs.reading.resource_roles import RESOURCE_ROLES
 from modeler.exchange.logs.reading.rounding import with_work_adjoining
 from modeler.exchange.logs.reading.time_columns import EPOCH
@@ -76,6 +76,7 @@ def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progres
     resources = {heading: coded_names(sheet.columns[heading]) for heading in headings}
     resource = reduce(together, resources.values()) if resources else nobody
     times = read_times(sheet, columns, case.indexes, zone, part_of(progress, 0.1, 0.6))
+    times = with_batch_times(times, activity.indexes, resource.indexes)
     is_sound, remarks = _without_faults(sheet, times.faults)
     is_named = is_sound & (case.indexes >= 0) & (activity.indexes >= 0)
     is_whole = is_named & np.isfinite(times.end)

@@ -111,6 +111,10 @@ def _gathering(gathering: Gathering, unit_seconds: int) -> Iterator[Fault]:
         yield ("size",), f"A number of tokens must be whole, not {size:g}."
     if size is not None and least is not None and least > size:
         yield ("min_size",), f"The smallest size ({least:g}) is more than the size ({size:g})."
+    if gathering.enough is not None and gathering.max_wait is None:
+        yield ("enough",), "It spares a wait, and none is set. Give a wait, or use the smallest size instead."
+    if size is not None and (enough := known_value(gathering.enough, unit_seconds)) is not None and enough > size:
+        yield ("enough",), f"It can never have {enough:g}, as its size is {size:g}."
 
 
 def _join(join: Join, _unit: int) -> Iterator[Fault]:

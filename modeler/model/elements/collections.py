@@ -38,6 +38,12 @@ class Gathering(Collection, frozen=True, kw_only=True):
     max_wait: Annotated[
         Expression | None, PerToken, Duration, Help("Once one has waited this long, fewer will do.", "Go short after")
     ] = None
+    enough: Annotated[
+        Expression | None,
+        PerToken,
+        Positive,
+        Help("With this many it goes without that wait, and still takes up to its size.", "Go at once with"),
+    ] = None
     amount: Annotated[
         Expression | None, PerToken, NotNegative, Help("What each token counts for, such as its weight.")
     ] = None

@@ -3,7 +3,7 @@
 from modeler.model.copies import copied_process, copy_counts
 from modeler.model.elements.base import Portion, Request, table_of
 from modeler.model.elements.blocks import Activity, Conveyor, Pull, Sink, Source, Split, Subprocess, Transport
-from modeler.model.elements.collections import Join
+from modeler.model.elements.collections import Gathering, Join
 from modeler.model.elements.flows import Flow
 from modeler.model.elements.resources import Failure, Resource
 from modeler.model.elements.zones import Zone
@@ -57,6 +57,8 @@ def applies(place: Place) -> bool:
         return part.lost or part.name not in loss_sinks(place.draft.model)
     if isinstance(part, Pull) and name == "max":
         return not part.all
+    if isinstance(part, Gathering) and name == "enough":
+        return part.max_wait is not None
     if isinstance(part, Join):
         return {"match": "flows", "first": "family"}.get(name, part.by) == part.by
     if isinstance(part, Flow):

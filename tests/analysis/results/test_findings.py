@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 import modeler
@@ -400,13 +402,13 @@ def test_a_copy_that_is_much_busier_than_the_others_is_named(scan, name):
     assert texts(tills("series(1, 2, 3)", scan), "bottleneck")[0].startswith(f"The bottleneck is {name}: it is 100%")
 
 
-def test_a_queue_of_batches_is_called_so_and_warned_of_once():
+def test_a_queue_of_batches_counts_their_members_or_is_called_so_and_is_warned_of_once():
     pairs, boat = {"type": "batch", "size": 2}, {"resources": [{"name": "Boat"}]}
     data = line(activity("Cross", 4, "Boat", collect=pairs), **boat)
-    assert texts(data, "bottleneck")[0].endswith("batches wait for it.")
+    assert re.search(r"7\d\.\d tokens wait for it", texts(data, "bottleneck")[0])
     assert [each.element.name for each in found(data, "growing")] == ["Cross"]
     load, cross = activity("Load", collect=pairs), activity("Cross", 4, "Boat")
-    assert texts(line(load, cross, **boat), "bottleneck")[0].endswith("batches wait for it.")
+    assert texts(line(load, activity("Cross", 4, capacity=1)), "bottleneck")[0].endswith("batches wait for it.")
     assert texts(line(load, block("unbatch", "Off"), cross, **boat), "bottleneck")[0].endswith("tokens wait for it.")
 
 
@@ -425,3 +427,13 @@ def test_a_full_buffer_is_blamed_on_the_machine_whose_queue_fills_it():
     assets = {"resources": [pool("Saw"), pool("M"), operator], "zones": [{"name": "Z", "max_content": 8}]}
     data = line(activity("Cut", 0.9, "Saw"), enter, *steps, schedules=[hours((0, 12), cycle=20)], **assets)
     assert found(data, "bottleneck")[0].element.name == "M"
+
+
+@pytest.mark.parametrize("is_formed_earlier", [False, True])
+def test_a_waiting_batch_counts_for_its_members(is_formed_earlier):
+    batch = {"collect": {"type": "batch", "size": 8}}
+    oven = [activity("Form", **batch), activity("Bake", "exponential(6)", "Oven")]
+    oven = oven if is_formed_earlier else [activity("Bake", "exponential(6)", "Oven", **batch)]
+    steps = activity("Rinse", "exponential(0.75)", "Sink"), *oven, block("unbatch", "Apart")
+    data = line(*steps, every="exponential(1)", until=20_000, resources=[{"name": "Sink"}, {"name": "Oven"}])
+    assert found(data, "bottleneck")[0].element.name == "Oven"

@@ -49,3 +49,24 @@ def test_a_full_queue_takes_only_a_token_that_completes_a_load():
     data["blocks"].append(sink("Away"))
     data["flows"].append(flow("Load", "Away", "full"))
     assert ends(data) == [[1, "Out", 2], [2, "Away", 1], [3, "Out", 2]]
+
+
+def van(*times, kind="batch", **fields):
+    collect = {"type": kind, "size": 4, "enough": 2, "max_wait": 10}
+    return model([arrivals(*times), activity("Drive", 5, collect=collect, **fields), sink()])
+
+
+@pytest.mark.parametrize("kind", ["batch", "group"])
+def test_with_enough_it_goes_at_once_and_with_fewer_after_the_wait(kind):
+    assert sorted(time for *_, time in ends(van(0, 3, 20, kind=kind))) == [8, 8, 35]
+
+
+def test_with_more_than_enough_it_takes_up_to_its_size():
+    assert sorted(time for *_, time in ends(van(0, 0, 1, 1, 2, 2, 3, capacity=1))) == [5, 5, 10, 10, 10, 10, 18]
+
+
+def test_a_short_batch_is_said_to_need_only_enough():
+    with start(van(0) | {"run": {"until": 1}}) as simulation:
+        simulation.finish()
+        paused = simulation.paused()
+        assert why_waiting(paused, paused.tokens[0]).cause == "the batch has 1 of 2"

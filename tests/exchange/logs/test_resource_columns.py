@@ -133,3 +133,10 @@ def test_a_compact_start_and_a_number_of_seconds(tmp_path, heading, is_work):
     columns = columns_of(tmp_path, f"TICKET,OP_CODE,START_DTTM,{heading}", rows)
     assert (columns.start, columns.duration) == (("START_DTTM", heading) if is_work else (None, None))
     assert load_log(tmp_path / "log.csv")[0].origin == datetime(2025, 3, 3, 7, 10, 43)
+
+
+@pytest.mark.parametrize(("every", "second"), [(10, "Cabine"), (25, None)])
+def test_a_column_with_one_value_is_a_resource_if_work_waits_for_it(tmp_path, every, second):
+    rows = [f"{job},Sand,{times(every * job - 3000, 15)},P{job % 3}," for job in range(200)]
+    rows += [f"{job},Spray,{times(every * job + 9000, 10)},P{job % 3},Cabine 1" for job in range(200)]
+    assert columns_of(tmp_path, "Case,Activity,Start,End,Worker,Cabine", rows).second_resource == second

@@ -94,3 +94,11 @@ def test_work_without_an_end_is_under_way_only_at_the_end_of_the_log(tmp_path, r
     log = plain_log(tmp_path, rows)
     assert (len(log), log.is_open.sum()) == (600 - is_open, is_open)
     assert set((log.end - log.start) / 60) <= set(range(8, 17))
+
+
+@pytest.mark.parametrize("blank", [3, 4])
+def test_a_row_of_a_batch_that_lacks_a_time_has_that_of_the_others(tmp_path, blank):
+    rows = [[f"Z{case}", "Wash", "Washer", stamp(case // 4 * 60), stamp(case // 4 * 61 + 20)] for case in range(100)]
+    whole = work_in(plain_log(tmp_path, map(",".join, rows)))
+    rows[5][blank] = ""
+    assert work_in(plain_log(tmp_path, map(",".join, rows))) == whole

@@ -131,6 +131,23 @@ def test_a_dropped_log_becomes_a_model(window, tmp_path):
     assert window.part(ImportLog).isVisible()
 
 
+def test_a_further_resource_column_is_offered_once_the_one_before_is_chosen(window, tmp_path):
+    (path := tmp_path / "log.csv").write_text(LOG)
+    offered = []
+
+    def choose_second(dialog):
+        offered.append(filling.field(dialog, "third_resource").isVisible())
+        filling.pick(dialog, "second_resource", LOG.partition(",")[0])
+
+    def look(dialog):
+        offered.extend(filling.field(dialog, f"{each}_resource").isVisible() for each in ("third", "fourth"))
+        dialog.reject()
+
+    with answering("Event log"), in_dialogs((TableDialog, choose_second), (TableDialog, look)):
+        drop_file(window, path)
+    assert offered == [False, True, False]
+
+
 def test_accepting_a_preview_stores_the_encoding_and_the_guesses(window, tmp_path):
     (path := tmp_path / "in.csv").write_bytes("time,miasto\n23:00,Łódź\n01:00,Opole\n".encode("cp1250"))
     window.document.load(from_data(MODEL), folder=tmp_path)

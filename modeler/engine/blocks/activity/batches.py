@@ -25,10 +25,12 @@ if TYPE_CHECKING:
     from modeler.engine.calendars import Calendar
     from modeler.engine.evaluation.formula import Formula
 
-# The marks of an entry. A bucket goes by the size and the smallest size of its first entry.
+# The marks of an entry. A bucket goes by the sizes of its first entry.
 AMOUNT: Final = 0
 SIZE: Final = 1
 SMALLEST: Final = 2
+ENOUGH: Final = 3
+"""With so much it goes without waiting. That is its size, unless the collection names less."""
 
 _TRIES_AT_EACH_END: Final = 50
 
@@ -53,6 +55,7 @@ class Gatherer(Collector):
         self.amount: Final[Formula | None] = context.optional("amount")
         self.full_size: Final[Formula | None] = context.optional("size")
         self.min_size: Final[Formula | None] = context.optional("min_size")
+        self.enough: Final[Formula | None] = context.optional("enough")
         self.batch_wait: Final[Formula | None] = context.optional("max_wait")
         self.when: Final[Formula | None] = context.optional("when")
         self.calendar: Final[Calendar | None] = context.calendar()
@@ -62,7 +65,7 @@ class Gatherer(Collector):
         """How often what `accept` reads had changed when the buckets were last considered."""
         self.picks_load = self.amount is not None and self.min_size is not None
         """Whether a load passes over tokens that don't fit, so as to reach the smallest size."""
-        self.marks = vec[i64]([0, 0, 0])
+        self.marks = vec[i64]([0, 0, 0, 0])
         """The marks last worked out, which the next token shares if its own are equal."""
 
     def serve(self, activity: Activity) -> None:
@@ -151,12 +154,14 @@ class Gatherer(Collector):
                 cause = f"It gives {format_amount(size)}, and this token alone counts for {format_amount(amount)}."
                 raise formula.error(cause, token)
         smallest = i64(0) if self.min_size is None else self.min_size.amount(token)
-        if self.marks[AMOUNT] != amount or self.marks[SIZE] != size or self.marks[SMALLEST] != smallest:
-            self.marks = vec[i64]([amount, size, smallest])
+        enough = size if self.enough is None else min(max(self.enough.amount(token), smallest), size)
+        last = self.marks
+        if last[AMOUNT] != amount or last[SIZE] != size or last[SMALLEST] != smallest or last[ENOUGH] != enough:
+            self.marks = vec[i64]([amount, size, smallest, enough])
         return self.marks
 
     def is_enough(self, marks: vec[i64], amount: i64, overdue: bool) -> bool:
-        return amount >= marks[SIZE] or (self.fewer_will_do(marks, overdue) and amount >= marks[SMALLEST])
+        return amount >= marks[ENOUGH] or (self.fewer_will_do(marks, overdue) and amount >= marks[SMALLEST])
 
     def fewer_will_do(self, marks: vec[i64], overdue: bool) -> bool:
         return overdue if self.batch_wait is not None else self.min_size is not None or marks[SIZE] == ENDLESS

@@ -52,6 +52,19 @@ def missing_ends(case: Indexes, activity: Indexes, resource: Indexes, start: Flo
     return found
 
 
+def with_batch_times(times: Times, activity: Indexes, resource: Indexes) -> Times:
+    """A row that lacks its start or end gets that of a whole one with the same activity, resource and other time."""
+    start, end = times.start.copy(), times.end.copy()
+    is_whole, keys = (end > start) & (resource != NOBODY), activity * (resource.max() + 2) + resource
+    for known, missing in ((start, end), (end, start)) if is_whole.any() else ():
+        if len(lacking := np.flatnonzero(np.isnan(missing) & np.isfinite(known))):
+            marks, whole = keys + 1j * known, np.flatnonzero(is_whole)
+            whole = whole[np.argsort(marks[whole])]
+            mates = whole[marks[whole].searchsorted(marks[lacking]).clip(max=len(whole) - 1)]
+            missing[lacking] = np.where(marks[mates] == marks[lacking], missing[mates], np.nan)
+    return times._replace(start=start, end=end)
+
+
 def _next_start(groups: Indexes, start: Floats) -> Floats:
     """For each entry: the first later start in its group, or infinity."""
     ordered = np.append(np.sort(groups + 1j * start), np.inf)

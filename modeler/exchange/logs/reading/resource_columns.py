@@ -18,7 +18,7 @@ EQUIPMENT = re.compile(
 _FEWEST_TIMED = 100
 _ROUNDING = 60
 """The seconds by which rounding may make one person's work overlap."""
-_HARDLY_ANY = 0.05
+_HARDLY_ANY, _OFTEN = 0.05, 0.15
 
 
 class TimedRows(NamedTuple):
@@ -34,7 +34,8 @@ def does_one_thing_at_a_time(values: Indexes, work: TimedRows, is_likely: bool =
 
     A value's rows with the same start and end are a batch, and count once. Negative values are empty cells. An
     activity that has one value alone may be an exception, as is an analyser that takes many samples at once.
-    If the column `is_likely` by its heading, others need not overlap, so it may name a single person.
+    If the column `is_likely` by its heading, others need not overlap, so it may name a single person. So it may
+    if its one value often goes straight from one piece of work to the next, as a single booth does.
     """
     start, end = work.start, work.end - np.minimum((work.end - work.start) / 4, _ROUNDING)
     timed = np.flatnonzero((end > start) & (values >= 0))
@@ -49,7 +50,9 @@ def does_one_thing_at_a_time(values: Indexes, work: TimedRows, is_likely: bool =
             return False
         by_chance = overlapping(rows, np.random.default_rng(0).permutation(values[rows]))
         share = overlapping(rows, values[rows])
-        return (by_chance > _HARDLY_ANY and share < by_chance / 5) or (is_likely and share < _HARDLY_ANY / 5)
+        at_once = np.isin(work.start[rows], work.end[rows]).mean()
+        is_alone = is_likely or (not np.ptp(values[rows]) and at_once > _OFTEN)
+        return (by_chance > _HARDLY_ANY and share < by_chance / 5) or bool(is_alone and share < _HARDLY_ANY / 5)
 
     activities, counts = np.unique_counts(np.unique(np.column_stack((work.activity, values))[timed], axis=0)[:, 0])
     return is_shown_by(timed) or is_shown_by(timed[np.isin(work.activity[timed], activities[counts > 1])])

@@ -307,3 +307,19 @@ def test_a_break_is_seen_although_others_go_from_one_case_to_the_next_meanwhile(
     model = rediscovered(study(blocks, resources=[{"name": "Doctor", "units": 3, "failures": [stop]}]), tmp_path)
     (found,) = model.by_name["Doctor"].failures
     assert mean_minutes(model, found.every) == pytest.approx(250, rel=0.25)
+
+
+def test_lunch_at_about_the_same_time_each_day_is_a_daily_stop(tmp_path):
+    lunch = {"every": "1 d", "first": "uniform(720, 760)", "repair": 35, "basis": "clock", "planned": True}
+    clerks = {"name": "Clerk", "units": 4, "schedule": "Office", "at_shift_end": "finish"}
+    blocks = [
+        source("exponential(5)", 8000, schedule="Office"),
+        activity("Open", 1),
+        activity("Check", "gamma(4, 4)", "Clerk"),
+    ]
+    true = study(blocks, resources=[clerks | {"failures": [lunch | {"in_progress": "finish"}]}], schedules=[OFFICE])
+    model = rediscovered(true, tmp_path)
+    (found,) = model.by_name["Clerk"].failures
+    begins = model.start_time + timedelta(minutes=mean_minutes(model, found.first))
+    assert (found.every, begins.hour) == ("1 d", 12)
+    assert gain_minutes(model, "Clerk") == pytest.approx(gain_minutes(true, "Clerk"), rel=0.25)

@@ -2,11 +2,13 @@
 
 import pytest
 
+import modeler
 from modeler.exchange.logs.discovery import discover
 from modeler.exchange.logs.events import load_log
 from tests.benchmarks.what_ifs import write_log
 from tests.exchange.logs.discovery.known_models import (
     activity,
+    as_study,
     cycle_minutes,
     gain_minutes,
     mean_minutes,
@@ -80,7 +82,7 @@ def test_other_attributes_and_the_result_of_a_batch_are_no_keys_or_amounts(tmp_p
 def test_a_limit_by_weight_is_found_or_else_is_a_size_that_varies(tmp_path, is_logged):
     true = bakery(bake(size=200, amount="weight", max_wait=60), labels=WEIGHT)
     model = rediscovered(true, tmp_path, without=() if is_logged else ("label:weight",))
-    assert model.by_name["Bake"].collect.amount == ("weight" if is_logged else None)
+    assert model.by_name["Bake"].collect.amount == ("min(weight, 200)" if is_logged else None)
     assert_alike(model, true, within=0.25)
 
 
@@ -133,3 +135,27 @@ def test_batches_that_go_at_no_fixed_time_give_no_false_pauses(tmp_path):
     model = rediscovered(true, tmp_path)
     assert not model.by_name["Oven"].failures
     assert cycle_minutes(model) == pytest.approx(cycle_minutes(true), rel=0.08)
+
+
+def test_a_van_that_leaves_with_enough_or_after_a_wait(tmp_path):
+    true = bakery(bake("normal(110, 15)", size=12, enough=8, max_wait=150), every=10, units=2)
+    collect = (model := rediscovered(true, tmp_path)).by_name["Bake"].collect
+    assert (float(collect.enough), mean_minutes(model, collect.max_wait)) == (8, pytest.approx(150, rel=0.1))
+    assert_alike(model, true, within=0.25)
+
+
+def test_no_case_is_drawn_too_heavy_for_a_batch(tmp_path):
+    labels = {"weight": "min(round(lognormal(40, 40)), 190)"}
+    true = bakery(bake(size=200, amount="weight", max_wait=60), every=30, labels=labels)
+    found = as_study(rediscovered(true, tmp_path)).to_data()
+    found["blocks"][0]["labels"]["weight"] = 500
+    assert modeler.build(found).changed(replications=1).run().statistics["cases"]["cycle_time"]["count"] > 0
+
+
+def test_breaks_are_found_in_work_that_comes_from_a_batch(tmp_path):
+    stop = {"every": "exponential(100)", "repair": "uniform(20, 40)", "basis": "clock", "in_progress": "finish"}
+    blocks = [source("exponential(10)", 4000), activity("Mix", 1), bake(60, size=12), APART]
+    resources = [{"name": "Oven", "units": 1}, {"name": "Judge", "units": 1, "failures": [stop]}]
+    model = rediscovered(study([*blocks, activity("Taste", "gamma(6, 1)", "Judge")], resources=resources), tmp_path)
+    assert model.by_name["Judge"].failures
+    assert not any(flow.duration for flow in model.flows)

@@ -89,3 +89,11 @@ def test_an_optional_step_after_the_join_puts_no_step_in_a_branch(tmp_path):
     flows += [("Join", "Hear", {"when": "big", "duration": "uniform(0, 20000)"}), ("Join", "Decide")]
     model = rediscovered(study(blocks, [*flows, ("Hear", "Decide"), ("Decide", "Out")]), tmp_path)
     assert all(follows(model, branch, step) for branch in ("Check", "Advise") for step in ("Hear", "Decide"))
+
+
+def test_brief_work_after_a_long_wait_is_parallel_although_it_seldom_comes_first(tmp_path):
+    blocks = [source("exponential(200)", 1200), activity("Open", 1), {"kind": "split", "name": "Both"}, JOIN]
+    blocks += [activity("Sand", "uniform(30, 90)"), activity("Book parts", 8), activity("Spray", 20)]
+    flows = [("In", "Open"), ("Open", "Both"), ("Both", "Sand", {"duration": "uniform(0, 150)"}), ("Sand", "Join")]
+    flows += [("Both", "Book parts", {"duration": "uniform(0, 3000)"}), ("Book parts", "Join"), ("Join", "Spray")]
+    assert not follows(rediscovered(study(blocks, [*flows, ("Spray", "Out")]), tmp_path), "Sand", "Book parts")

@@ -163,3 +163,9 @@ def test_a_fixed_route_with_returns_is_found_although_a_backlog_cuts_many_cases_
     flows += [("Add", "Pack"), ("Pack", "Out")]
     true = study([*blocks, activity("Pack", 1)], flows, resources=[{"name": "Oven"}], run={"until": 20_000})
     assert not any(flow.chance for flow in rediscovered(true, tmp_path).flows)
+
+
+def test_a_line_is_multiplied_by_the_whole_of_its_factor(tmp_path):
+    pick = activity("Pick", "(5 + 2 * lines) * (0.6 + exponential(0.4))")
+    true = study([source(100, 3000, labels={"lines": "uniform(1, 20)"}), pick])
+    assert cycle_figures(rediscovered(true, tmp_path), "mean") == pytest.approx(cycle_figures(true, "mean"), rel=0.04)

@@ -12,13 +12,13 @@ from modeler.exchange.logs.discovery.conditions.attributes import Attribute, Bat
 from modeler.exchange.logs.discovery.conditions.decision_trees import explain_amount
 from modeler.exchange.logs.discovery.conditions.divisions import Division, Sample
 from modeler.exchange.logs.discovery.conditions.proportions import find_line
-from modeler.exchange.logs.discovery.waits.batch_rules import BatchRule
+from modeler.exchange.logs.discovery.waits.batch_rules import ANY_AMOUNT, BatchRule
 from modeler.expressions.parser import format_name
 from modeler.expressions.spelling import format_number
 from modeler.model.elements.collections import Batch
 from modeler.model.fields import Expression
 
-_ANY_AMOUNT, _FULL = 0.001, 0.99
+_FULL = 0.99
 
 
 def build_batch(context: Context, number: int, schedule: str | None) -> Batch:
@@ -27,7 +27,7 @@ def build_batch(context: Context, number: int, schedule: str | None) -> Batch:
     batches, rules = found.staffing.batches[number], found.delay_bounds.batch_rules[number]
     found.attributes.use(*batches.keys, *([batches.amount] if batches.amount else ()))
     if number in found.staffing.fixed_times:
-        rules = {code: rule._replace(min_size=0, max_wait=0) for code, rule in rules.items()}
+        rules = {code: rule._replace(min_size=0, max_wait=0, enough=0) for code, rule in rules.items()}
 
     def by_key(value_of: Callable[[BatchRule], Expression]) -> Expression:
         values = {code: value_of(rule) for code, rule in rules.items()}
@@ -41,16 +41,20 @@ def build_batch(context: Context, number: int, schedule: str | None) -> Batch:
         return context.distributions.count(rule.sizes.astype(np.int64), f"{name}, size")
 
     def smallest_of(rule: BatchRule) -> Expression:
-        return format_number(rule.min_size or _ANY_AMOUNT) if batches.amount else max(int(rule.min_size), 1)
+        return format_number(rule.min_size or ANY_AMOUNT) if batches.amount else max(int(rule.min_size), 1)
+
+    def enough_of(rule: BatchRule) -> Expression:
+        return format_number(rule.enough or rule.sizes.max())
 
     keys = [format_name(key.label) for key in batches.keys]
     has_smallest = any(rule.min_size for rule in rules.values())
     has_wait = not has_smallest or any(rule.max_wait for rule in rules.values())
     context.assume("Activity", name, _remark(context, number, rules))
     return Batch(
-        size=by_key(size_of),
+        size=(size := by_key(size_of)),
         by=f"""text({', " ", '.join(keys)})""" if keys[1:] else next(iter(keys), None),
-        amount=format_name(batches.amount.label) if batches.amount else None,
+        amount=f"min({batches.amount.expression}, {size})" if batches.amount else None,
+        enough=by_key(enough_of) if has_wait and any(rule.enough for rule in rules.values()) else None,
         min_size=by_key(smallest_of) if has_smallest else None,
         max_wait=by_key(lambda rule: context.distributions.spelt("{}", rule.max_wait)) if has_wait else None,
         schedule=schedule,
@@ -68,7 +72,9 @@ def _remark(context: Context, number: int, rules: dict[int, BatchRule]) -> str:
         return f"{text} When a batch goes depends on that."
     if not batches.amount and not rule.min_size and batches.sizes.mean() >= _FULL * rule.sizes.max():
         return f"{text} They wait until they are full, for at most {in_words(rule.max_wait)}."
-    when = [f"it has {format_number(rule.min_size)}"] if rule.min_size else []
+    if rule.enough:
+        return f"{text} One goes once it has {format_number(rule.enough)}, or after {in_words(rule.max_wait)}."
+    when = [f"it has {format_number(rule.min_size)}"] if rule.min_size > ANY_AMOUNT else []
     when += [f"its first case has waited {in_words(rule.max_wait)}"] if rule.max_wait else []
     return f"{text} One that is not full goes {'once ' + ' and '.join(when) if when else 'as soon as it can'}."
 

@@ -14,6 +14,8 @@ from modeler.exchange.logs.discovery.conditions.decision_trees import explain_am
 from modeler.exchange.logs.discovery.conditions.divisions import Division, Sample
 from modeler.exchange.logs.discovery.conditions.proportions import Line, find_line
 from modeler.exchange.logs.log import Floats, Indexes
+from modeler.expressions.parser import parse
+from modeler.expressions.printing import format_tree
 
 _PLAINER = 0.03
 """A rule is taken rather than one with more parts, unless that explains this much more of the variance."""
@@ -102,4 +104,4 @@ def _by_line(context: Context, line: Line, name: str) -> Drawn:
     usual = f"({spelt('{}', line.base)} + {usual})" if line.base else usual
     factor = context.distributions.number(line.factors, f"{name}, factor").expression
     text = f"From {len(line.factors):,} values in the log. It grows with {line.attribute.heading}."
-    return Drawn(usual if factor == "1" else f"{usual} * {factor}", text)
+    return Drawn(usual if factor == "1" else format_tree(parse(f"{usual} * ({factor})")), text)

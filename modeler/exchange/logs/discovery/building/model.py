@@ -25,6 +25,7 @@ def build_model(found: Findings, remarks: list[Remark], limits: Sequence[str], p
         activities[number] = build_activity(context, resources, number)
     diagram = Diagram(context, activities, resources.turnover.blocks(), part_of(progress, 0.4, 0.9))
     source, begins = build_source(context, diagram.source_name)
+    staff = resources.with_daily_breaks(begins)
     source, run = with_run(context, source, begins)
     progress(0.95)
     model = Model(
@@ -37,7 +38,7 @@ def build_model(found: Findings, remarks: list[Remark], limits: Sequence[str], p
         blocks=(source, *diagram.blocks),
         flows=tuple(diagram.flows),
         zones=(*diagram.deadlines.all, *diagram.limits.all),
-        resources=tuple(resources.all),
+        resources=staff,
         schedules=tuple(context.schedules.all),
         tables=(*context.tables, *context.distributions.tables()),
     )

@@ -7,9 +7,11 @@ from msgspec.structs import replace
 from modeler.exchange.logs.discovery.building.concurrency import places_per_unit, remark_on_concurrency
 from modeler.exchange.logs.discovery.building.context import Context, in_words
 from modeler.exchange.logs.discovery.building.overtime import stay_while
+from modeler.exchange.logs.discovery.building.schedules import time_of_day
 from modeler.exchange.logs.discovery.building.teams import team_of
 from modeler.exchange.logs.discovery.building.turnover import Turnover
-from modeler.exchange.logs.discovery.calendars import SLOTS_PER_HOUR
+from modeler.exchange.logs.discovery.calendars import DAY, SLOT, SLOTS_PER_HOUR
+from modeler.exchange.logs.discovery.resources.daily_breaks import DailyBreak
 from modeler.exchange.logs.discovery.resources.pauses import Pauses
 from modeler.exchange.logs.discovery.resources.pool_behaviour import StaffedPool
 from modeler.exchange.logs.discovery.resources.pools import Need
@@ -130,6 +132,30 @@ class Resources:
             every=distributions.spelt("exponential({})", pauses.every),
             repair=length,
             basis=pauses.basis,
+            in_progress="finish",
+        )
+
+    def with_daily_breaks(self, begins: float) -> tuple[Resource, ...]:
+        """All the resources, for a model that starts at the log's time `begins`."""
+        found = []
+        for (number, name), resource in zip(self._context.pool_names.items(), self.all, strict=True):
+            stops = (self._daily(name, each, begins) for each in self._staffing.pools[number].capacity.daily_breaks)
+            found.append(replace(resource, failures=(*resource.failures, *stops)))
+        return tuple(found)
+
+    def _daily(self, name: str, daily: DailyBreak, begins: float) -> Failure:
+        """Each unit has its own time for it, between those of the log."""
+        times = f"between {time_of_day(int(daily.earliest))} and {time_of_day(int(daily.latest))}"
+        text = f"each day a unit takes a break of about {in_words(daily.seconds)} {times}. That is a planned stop."
+        self._context.assume("Resource", name, text)
+        spelt, first = self._context.distributions.spelt, (daily.earliest - begins) % DAY
+        last = first + max(daily.latest - daily.earliest - daily.seconds, SLOT)
+        return Failure(
+            every="1 d",
+            first=f"uniform({spelt('{}', first)}, {spelt('{}', last)})",
+            repair=spelt("{}", round(daily.seconds / 60) * 60),
+            basis="clock",
+            planned=True,
             in_progress="finish",
         )
 

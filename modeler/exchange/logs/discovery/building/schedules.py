@@ -44,10 +44,10 @@ def _shifts(levels: Floats, has_units: bool, includes_ends: bool) -> Iterator[Sh
             if of_day[first]:
                 days_of.setdefault((first, last, ceil(of_day[first] * 1000 - 1e-6) / 1000), []).append(day)
     for (first, last, units), days in days_of.items():
-        to = _time(last * SLOT + 60 * (includes_ends and last < SLOTS_PER_DAY))
+        to = time_of_day(last * SLOT + 60 * (includes_ends and last < SLOTS_PER_DAY))
         count = units if units % 1 else int(units)
-        yield Shift(days=tuple(days), from_=_time(first * SLOT), to=to, units=count if has_units else None)
+        yield Shift(days=tuple(days), from_=time_of_day(first * SLOT), to=to, units=count if has_units else None)
 
 
-def _time(second: int) -> str:
+def time_of_day(second: int) -> str:
     return "{:02}:{:02}".format(*divmod(second // 60, 60))

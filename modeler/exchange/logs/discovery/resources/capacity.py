@@ -4,8 +4,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, share
+from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, run_starts, share
 from modeler.exchange.logs.discovery.resources.concurrency import Concurrency
+from modeler.exchange.logs.discovery.resources.daily_breaks import DailyBreak, find_daily_breaks, times_away
 from modeler.exchange.logs.discovery.resources.hidden_absences import Entrants, find_hidden_absences
 from modeler.exchange.logs.discovery.resources.jobs import Jobs, Occupancy, occupancy
 from modeler.exchange.logs.discovery.resources.multitasking import attention, own_attention, takes_up_new_work
@@ -31,6 +32,7 @@ class Capacity:
     wrap_up: Pauses | None
     absences: Pauses | None
     """Where units are away now and then, so that one which seems idle may not be."""
+    daily_breaks: list[DailyBreak]
     roster: Roster | None
     occupancy: Occupancy
     is_prompt: Flags
@@ -57,6 +59,10 @@ def find_capacity(jobs: Jobs, entrants: Entrants, units: Units, levels: Indexes 
     state = occupancy(jobs, freed, units.counts, roster.away if roster else None)
     is_prompt = is_prompt & ~_has_short_delay(jobs, entrants.edge, state, tolerance)
     is_limit = units.is_limit or (units.has_handovers and bool(is_prompt.any()))
+    daily = find_daily_breaks(jobs, state, is_prompt, tolerance) if is_limit and not units.concurrency else []
+    if daily:
+        away = np.concatenate([times_away(jobs, freed, daily), *([roster.away] if roster else [])])
+        state = occupancy(jobs, freed, units.counts, away)
     may_be_away = is_limit and not units.concurrency and (is_prompt.any() or not units.wrap_up)
     wrapped_up = jobs._replace(end=units.freed)
     absences = find_absences(wrapped_up, state, tolerance, is_prompt, entrants.are_batches) if may_be_away else None
@@ -79,6 +85,7 @@ def find_capacity(jobs: Jobs, entrants: Entrants, units: Units, levels: Indexes 
         is_limit,
         units.wrap_up,
         absences,
+        daily,
         roster,
         state,
         is_prompt,
@@ -97,6 +104,8 @@ def _has_short_delay(jobs: Jobs, edge: Indexes, state: Occupancy, tolerance: flo
     """
     before = np.maximum(state.times.searchsorted(jobs.enabled) - 1, 0)
     is_clear = (state.idle[before] >= np.clip(state.on_duty[before], 1, 2)) & (state.waiting[before] == 0)
+    order = np.lexsort((jobs.start, jobs.enabled))
+    is_clear[order] &= run_starts(jobs.enabled[order])  # Of work that comes together, the rest waits for the first.
     found, waits = np.zeros(len(edge), bool), jobs.start - jobs.enabled
     for at in members_by_key(edge).values():
         clear = waits[at[is_clear[at]]]

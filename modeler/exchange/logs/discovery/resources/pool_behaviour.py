@@ -154,7 +154,7 @@ def find_behaviour(
         bounds = find_entry_bounds(jobs.only(at), since[at], activity[at], capacity.occupancy, order, tolerance)
     is_closed = ~calendar.contains(since)
     # Work that needs other pools too does not show this one's stops, but they explain its waits.
-    waits_in_stops = waits.is_prompt & ~logged.has_one_pool[rows] & bool(capacity.absences)
+    waits_in_stops = waits.is_prompt & ~logged.has_one_pool[rows] & bool(capacity.absences or capacity.daily_breaks)
     return StaffedPool(
         pool=pool,
         rows=rows,

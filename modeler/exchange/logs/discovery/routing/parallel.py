@@ -11,7 +11,7 @@ from modeler.exchange.logs.discovery.routing.branch_tails import add_tails, foll
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _MOST_TRACES = 4000
-_IN_COMPANY, _INDEPENDENT, _MANY = 0.5, 0.8, 30
+_IN_COMPANY, _INDEPENDENT, _MANY, _FEW = 0.5, 0.8, 30, 5
 _PLAIN_OVERLAP, _SOME_OVERLAP, _EITHER_ORDER, _SOME_FIRST = 0.3, 0.05, 0.15, 0.02
 _SLIGHT = 0.05
 """An overlap of up to this share of the shorter work is put down to how the times were taken."""
@@ -113,8 +113,10 @@ def _concurrency(first: Indexes, counts: Indexes, begins: Floats, ends: Floats) 
     could_overlap = (overlap >= _SOME_OVERLAP) | (has_instant := np.logical_or.outer(is_instant, is_instant))
     # The result of an outside wait beside other work may seldom come first, but in series it never would.
     rarer = np.minimum(before, before.T) + overlap
-    either_order = (rarer >= _EITHER_ORDER) | (has_instant & (rarer >= _SOME_FIRST) & (rarer * together >= _MANY / 2))
-    is_parallel = (overlap >= _PLAIN_OVERLAP) | (either_order & could_overlap & np.outer(is_single, is_single))
+    now_and_then = (rarer >= _SOME_FIRST) & (rarer * together >= _MANY / 2)
+    has_met = has_instant | (np.minimum(overlap, rarer - overlap) * together >= _FEW)
+    either_order = ((rarer >= _EITHER_ORDER) & could_overlap) | (now_and_then & (rarer < _EITHER_ORDER) & has_met)
+    is_parallel = (overlap >= _PLAIN_OVERLAP) | (either_order & np.outer(is_single, is_single))
     # Optional branches may mostly come alone, if they meet about as often as by chance, and then plainly overlap.
     are_optional = together >= np.maximum(_MANY, _INDEPENDENT * np.outer(occurs, occurs) / len(counts))
     are_optional &= overlap >= 2 * _PLAIN_OVERLAP

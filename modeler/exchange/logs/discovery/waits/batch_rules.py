@@ -12,6 +12,8 @@ from modeler.exchange.logs.log import Flags, Floats, Indexes
 _FEWEST_FULL, _FEWEST, _MOST_BATCHES, _MOST_WAITS = 3, 10, 2000, 40
 _OFTEN_FULL, _OFTEN_LEFT, _NEARLY_ALL, _AS_WELL = 0.05, 0.25, 0.9, 1.05
 _FEWEST_OF_KEY = 20
+ANY_AMOUNT = 0.001
+"""A smallest size that any load reaches."""
 
 
 class BatchRule(NamedTuple):
@@ -23,6 +25,8 @@ class BatchRule(NamedTuple):
     """0 if there is none."""
     max_wait: float
     """The seconds after which it goes although it is not full."""
+    enough: float
+    """With so much it goes without that wait. 0 if it must be full."""
 
 
 class Departures(NamedTuple):
@@ -48,9 +52,12 @@ class BatchQueue:
         self._goes = batches.for_members(seen.latest)
         self._slack = percentile(seen.amounts, 98) if batches.amount else 1
         self._was_idle = seen.earliest >= seen.latest - tolerance
-        come = np.sort(self._codes + 1j * seen.ready).searchsorted(seen.codes + 1j * (seen.latest - tolerance))
+        coming = np.sort(self._codes + 1j * seen.ready)
+        come, just_come = (
+            coming.searchsorted(seen.codes + 1j * (seen.latest + each)) for each in (-tolerance, tolerance)
+        )
         gone = np.sort(self._codes + 1j * self._goes).searchsorted(seen.codes + 1j * (seen.latest + together), "right")
-        self._leaves_some = come > gone
+        self._leaves_some, self._leaves_any = come > gone, just_come > gone
         self._has_delays = self._shows_delays()
 
     def _shows_delays(self) -> bool:
@@ -106,7 +113,8 @@ class BatchQueue:
         if is_limited.sum() >= _FEWEST and share(is_full[is_limited]) < _NEARLY_ALL and not self._batches.amount:
             return uncensored(loads, np.where(is_limited, loads, np.inf)), is_full | is_limited
         is_often_full = is_full.sum() >= min(_FEWEST_FULL, len(at)) and share(is_full) >= _OFTEN_FULL
-        if is_often_full or (is_full & is_limited).sum() >= _FEWEST_FULL:
+        piles_up = is_full.sum() >= max(2 * _FEWEST_FULL, (loads == limit - 1).sum()) and limit == loads.max()
+        if is_often_full or piles_up or (is_full & is_limited).sum() >= _FEWEST_FULL:
             return np.array([limit]), is_full
         return np.array([2 * loads.max()]), np.zeros(len(at), bool)
 
@@ -117,6 +125,8 @@ class BatchQueue:
         Where the waits of short batches vary, the max wait is that which is right on average.
         """
         sizes, is_full = self._limit(at)
+        if self._batches.amount and not self._has_delays:
+            is_full &= self._leaves_any[at]
         taken = evenly(len(at), _MOST_BATCHES)
         at, is_full = at[taken], is_full[taken]
         earliest, latest = self._seen.earliest[at], self._seen.latest[at]
@@ -124,21 +134,38 @@ class BatchQueue:
         is_exact = self._was_idle[at] & ~is_full
         shown = (np.sort(each)[evenly(len(each), _MOST_WAITS)] for each in (latest - first, (latest - first)[is_exact]))
         waits = np.unique(np.concatenate([[0, (latest - first).max()], *shown]))
-        smallest = [0.0, *np.unique(np.percentile(self._loads[at], (0, 2, 10), method="inverted_cdf")).tolist()]
-        reached = np.array([self._reaches(each, joined)[at] for each in smallest])
-        due = np.maximum(first + waits[:, None, None], reached)
+        is_prompted = is_exact & (np.maximum.reduceat(joined, self._batches.firsts)[at] >= latest - self._tolerance)
+        smallest = [0, *(percentile(self._loads[at], each) for each in (0, 2, 10))]
+        enough = [
+            percentile(self._loads[at[is_prompted]], each) for each in (2, 10, 50) if is_prompted.sum() >= _FEWEST
+        ]
+        # Full batches alone show no smallest size, and with one the last few cases would never go.
+        shapes = [*((each, 0.0) for each in smallest if each < sizes.min()), *((0.0, each) for each in enough)]
+        not_before, by = np.array(
+            [[self._reaches(each, joined)[at] for each in (low, high or np.inf)] for low, high in shapes]
+        ).swapaxes(0, 1)
+        due = np.minimum(np.maximum(first + waits[:, None, None], not_before), by)
         due = np.where(is_full, np.minimum(due, latest), due)
         misses = due - np.clip(due, earliest, latest)
         errors = np.abs(misses).mean(axis=2)
-        # Full batches alone show no smallest size, and with one the last few cases would never go.
-        errors[:, np.array(smallest) >= sizes.min()] = np.inf
         best, least = np.argwhere(errors <= _AS_WELL * errors.min() + 1e-6)[0]
-        if share(np.abs(misses[best, least, is_exact]) > self._tolerance) > 0.5:
-            best = np.abs(misses[:, least].mean(axis=1)).argmin()
-        return BatchRule(sizes, smallest[least], float(waits[best])), float(errors[best, least])
+        min_size, at_once = shapes[least]
+        is_timed = self._loads[at] < (at_once or np.inf)
+        if share(np.abs(misses[best, least, is_exact & is_timed]) > self._tolerance) > 0.5:
+            best = np.abs(misses[:, least, is_timed].mean(axis=1)).argmin()
+        min_size = min_size or (ANY_AMOUNT if self._passes_over() else 0)
+        return BatchRule(sizes, min_size, float(waits[best]), at_once), float(errors[best, least])
+
+    def _passes_over(self) -> bool:
+        """Whether a batch takes later cases in place of one that does not fit, as it does with a smallest size."""
+        order = np.lexsort((self._goes, self._seen.ready, self._codes))
+        passes = (np.diff(self._goes[order]) < -self._together) & (np.diff(self._codes[order]) == 0)
+        return bool(self._batches.amount and not self._has_delays and passes.sum() > _OFTEN_FULL * len(self._loads))
 
     def _reaches(self, load: float, joined: Floats) -> Floats:
         """For each batch: when it had so much, or would have had with the cases of its key that came next."""
+        if load == np.inf:
+            return np.full(len(self._loads), np.inf)
         order = np.lexsort((joined, self._codes))
         so_far, places = self._seen.amounts[order].cumsum(), np.argsort(order)
         last = np.maximum.reduceat(places, self._batches.firsts)

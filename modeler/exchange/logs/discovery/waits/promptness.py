@@ -71,15 +71,17 @@ def _is_in_turn(jobs: Jobs, at: Indexes, turn: Floats | Indexes, classes: Sequen
     """Whether these jobs overtake one that waits with the `turn` before theirs far less often than at random waits."""
     shuffled = jobs.enabled[at] + np.random.default_rng(0).permutation((jobs.start - jobs.enabled)[at])
     for kinds in (np.zeros(len(at), np.int64), *(each[at] for each in classes)):
-        order = np.lexsort((turn[at], kinds))
-        follows = (np.diff(kinds[order]) == 0) & (np.diff(turn[at[order]]) > 0)
-        seen, by_chance = (
-            (follows & (np.diff(starts) < -INSTANT) & (starts[1:] >= jobs.enabled[at[order[:-1]]])).sum()
-            for starts in (jobs.start[at[order]], shuffled[order])
-        )
+        seen, by_chance = (_overtakings(jobs.enabled[at], each, turn[at], kinds) for each in (jobs.start[at], shuffled))
         if by_chance >= _FEWEST_EXPECTED and seen <= _SELDOM * by_chance:
             return True
     return False
+
+
+def _overtakings(enabled: Floats, start: Floats, turn: Floats | Indexes, kinds: Indexes) -> int:
+    """How often a job starts while the one of its kind before it waits. Of those with one turn, the last counts."""
+    order = np.lexsort((start, turn, kinds))
+    follows = (np.diff(kinds[order]) == 0) & (np.diff(turn[order]) > 0)
+    return int((follows & (np.diff(start[order]) < -INSTANT) & (start[order[1:]] >= enabled[order[:-1]])).sum())
 
 
 def late_start(jobs: Jobs, ready: Floats) -> float:

@@ -1,0 +1,71 @@
+"""Finds breaks that a pool's members take at about the same time each day, but not so exactly that it closes."""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.ndimage import label, uniform_filter1d
+from scipy.stats import binom
+
+from modeler.exchange.logs.discovery.arrays import under_way
+from modeler.exchange.logs.discovery.calendars import DAY, HOUR, SLOT, SLOTS_PER_DAY, slot_of
+from modeler.exchange.logs.discovery.resources.jobs import Jobs, Occupancy
+from modeler.exchange.logs.log import Flags, Floats
+
+_MOST_MOMENTS, _FEWEST, _SMOOTHED = 100_000, 15, 3
+_PEAK, _EDGE = 0.25, 0.06
+"""By how much the share of the units that are away exceeds the usual: at the height of a break, and at its edges."""
+_SHORTEST, _WIDEST, _BY_CHANCE = 600, 3 * HOUR, 1e-6
+
+
+class DailyBreak(NamedTuple):
+    """A break that each member takes within two times of day, in seconds."""
+
+    earliest: float
+    latest: float
+    seconds: float
+
+
+def find_daily_breaks(jobs: Jobs, state: Occupancy, is_prompt: Flags, tolerance: float) -> list[DailyBreak]:
+    """The times of day at which far more units are idle while prompt work waits than earlier and later."""
+    first, last = jobs.start.min(), jobs.start.max()
+    moments = np.linspace(first, last, min(_MOST_MOMENTS, 1 + int((last - first) / SLOT)))
+    slots = slot_of(jobs.calendar.clock(moments, "right")) % SLOTS_PER_DAY
+    waited = np.flatnonzero(is_prompt & (jobs.start > jobs.enabled + tolerance))
+    has_queue = under_way(jobs.enabled[waited] + tolerance, jobs.start[waited], moments) > 0
+    at = state.times.searchsorted(moments, "right") - 1
+    idle_share = state.idle[at] / np.maximum(state.on_duty[at], 1)
+    away, seen = (
+        uniform_filter1d(np.bincount(slots, each, SLOTS_PER_DAY).astype(float), _SMOOTHED, mode="wrap")
+        for each in (idle_share * has_queue, has_queue)
+    )
+    if not (seen >= _FEWEST).any():
+        return []
+    shares = away / np.maximum(seen, _FEWEST)
+    usual = float(np.median(shares[seen >= _FEWEST]))
+    excess, is_open = (shares - usual) / max(1 - usual, _PEAK), np.bincount(slots, minlength=SLOTS_PER_DAY) > 0
+    is_peak = (excess >= _PEAK) & (binom.sf(away.round() - 1, seen.round(), away.sum() / seen.sum()) < _BY_CHANCE)
+    runs, count = label(excess > _EDGE)
+    found = []
+    for run in (np.flatnonzero(runs == each + 1) for each in range(count)):
+        seconds = float(excess[run].sum() * SLOT)
+        is_within = is_open.take([run[0] - _SMOOTHED, run[-1] + _SMOOTHED], mode="wrap").all() and is_open[run].all()
+        if is_within and is_peak[run].any() and seconds >= _SHORTEST and len(run) * SLOT <= _WIDEST:
+            found.append(DailyBreak(float(run[0] * SLOT), float((run[-1] + 1) * SLOT), seconds))
+    return found
+
+
+def times_away(jobs: Jobs, freed: Floats, breaks: list[DailyBreak]) -> Floats:
+    """A row with the start and the end, by the clock, of each break that was taken.
+
+    It is the end of a member's longest gap of that day within its times. `freed` has when each job freed its member.
+    """
+    later = np.flatnonzero((before := jobs.predecessors()) >= 0)
+    left, back = jobs.calendar.clock(freed[before[later]], "left"), jobs.clock_start[later]
+    day, found = left // DAY * DAY, [np.zeros((0, 2))]
+    for each in breaks:
+        begins, ends = np.maximum(left, day + each.earliest), np.minimum(back, day + each.latest)
+        at = np.flatnonzero((ends > begins) & (back < day + DAY))
+        at = at[np.argsort((begins - ends)[at])]
+        at = at[np.unique(day[at] + 1j * jobs.person[later[at]], return_index=True)[1]]
+        found.append(np.column_stack((np.maximum(begins, ends - 1.5 * each.seconds), ends))[at])
+    return np.concatenate(found)
