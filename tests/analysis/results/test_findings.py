@@ -1,5 +1,3 @@
-import re
-
 import pytest
 
 import modeler
@@ -405,7 +403,7 @@ def test_a_copy_that_is_much_busier_than_the_others_is_named(scan, name):
 def test_a_queue_of_batches_counts_their_members_or_is_called_so_and_is_warned_of_once():
     pairs, boat = {"type": "batch", "size": 2}, {"resources": [{"name": "Boat"}]}
     data = line(activity("Cross", 4, "Boat", collect=pairs), **boat)
-    assert re.search(r"7\d\.\d tokens wait for it", texts(data, "bottleneck")[0])
+    assert texts(data, "bottleneck")[0].endswith("74.00 tokens wait for it.")
     assert [each.element.name for each in found(data, "growing")] == ["Cross"]
     load, cross = activity("Load", collect=pairs), activity("Cross", 4, "Boat")
     assert texts(line(load, activity("Cross", 4, capacity=1)), "bottleneck")[0].endswith("batches wait for it.")

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QAction, QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineEdit
+from PySide6.QtWidgets import QApplication, QDialog, QFileDialog, QLabel, QLineEdit, QWidget
 
 from modeler.model.storage.reading import from_data
 from modeler.ui.exchange import picture_export
@@ -136,11 +136,11 @@ def test_a_further_resource_column_is_offered_once_the_one_before_is_chosen(wind
     offered = []
 
     def choose_second(dialog):
-        offered.append(filling.field(dialog, "third_resource").isVisible())
+        offered.append(dialog.findChild(QWidget, "third_resource").isVisible())
         filling.pick(dialog, "second_resource", LOG.partition(",")[0])
 
     def look(dialog):
-        offered.extend(filling.field(dialog, f"{each}_resource").isVisible() for each in ("third", "fourth"))
+        offered.extend(dialog.findChild(QWidget, f"{each}_resource").isVisible() for each in ("third", "fourth"))
         dialog.reject()
 
     with answering("Event log"), in_dialogs((TableDialog, choose_second), (TableDialog, look)):
