@@ -100,7 +100,7 @@ class _Guess(ColumnSample):
         names = [heading for heading in repeating if self.sheet.kind(heading) == "text" and self.varies(heading)]
         cases = sorted(filter(self.may_identify, repeating), key=lambda heading: -len(self.distinct[heading]))
         likely_case = self.found.get("case") or next(iter(self.unnamed_cases(cases)), None)
-        names.sort(key=lambda heading: (not self.varies(heading, likely_case), self.says_outcome(heading)))
+        names.sort(key=lambda h: (not self.varies(h, likely_case), self.says_outcome(h), self.has_gaps(h)))
         self.settle("activity", names)
         self.settle("activity", self.named("activity", self.others))
         if "case" not in self.found:
@@ -117,6 +117,10 @@ class _Guess(ColumnSample):
             self.found["resource"] = self.found.pop("group")
         self.settle("group", filter(self.names_teams, self.others))
         return self.found
+
+    def has_gaps(self, heading: str) -> bool:
+        """Whether many cells are empty, as where some events name nobody. Every event has an activity."""
+        return self.sheet.columns[heading].count("") > _SELDOM_ONCE * len(self.sheet)
 
     def says_outcome(self, heading: str) -> bool:
         """Whether a column says how work went, and not what work it was. A status with many values does the latter."""

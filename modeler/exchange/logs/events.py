@@ -93,7 +93,10 @@ def read_log(sheet: Sheet, columns: LogColumns, zone: str | None = None, progres
     rows = np.setdiff1d(rows, repeats, assume_unique=True)
     work = _work(rows, keys, times, transitions, resource.indexes, part_of(progress, 0.6, 0.85))
     if not (transitions[work.last] == Transition.COMPLETE).any():
-        raise TableError(f'{sheet.name}: no row says "complete" in the column "{columns.transition}".')
+        raise TableError(
+            f'{sheet.name}: no row says "complete" in the column "{columns.transition}", and its words do not come'
+            f' in pairs for each case in "{case_heading}" and activity in "{activity_heading}". Check those columns.'
+        )
     is_missing = is_sound & ~is_whole & ~is_unfinished
     is_unfinished[work.unfinished] = True
     work, ends, estimated = _with_missing_ends(work, is_unfinished, times, (case, activity, resource))

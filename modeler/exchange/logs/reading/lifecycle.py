@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from modeler.exchange.logs.log import Floats, Indexes, Progress
-from modeler.exchange.logs.reading.names import coded_exactly
+from modeler.exchange.logs.reading.names import coded_names, name_key
 
 
 class Transition(IntEnum):
@@ -41,7 +41,7 @@ _SPELLINGS = {
 }
 """The words of the standard and the BPAF lifecycle of XES, and everyday ones. A run's own log has true and false."""
 _IN_ORDER = (Transition.SCHEDULE, Transition.START, Transition.COMPLETE)
-_MOST_WORDS, _OFTEN, _NEARLY_ALL, _STRAY = 8, 0.3, 0.85, 0.05
+_MOST_SPELLINGS, _OFTEN, _NEARLY_ALL, _STRAY = 20, 0.3, 0.85, 0.05
 _ORDER_IN_AN_INSTANT = np.array([0, 1, 2, 2, 3, 3, 3, 3, 3])
 _ROWS_AT_ONCE = 50_000
 _MOST_AT_ONCE = 50
@@ -58,16 +58,15 @@ def learned_transitions(cells: Sequence[str], keys: Indexes, times: Floats) -> d
 
     Rows with the same key are of one activity in one case.
     """
-    named = {cell: transition_named(cell) for cell in set(cells)}
-    if Transition.UNKNOWN not in named.values() or len(named) > _MOST_WORDS:
+    if len(spelt := set(cells)) > _MOST_SPELLINGS or Transition.UNKNOWN not in map(transition_named, spelt):
         return {}
-    words, (distinct, piece) = coded_exactly(cells), np.unique(keys, return_inverse=True)
+    words, (distinct, piece) = coded_names(cells), np.unique(keys, return_inverse=True)
     first = np.full((len(words.names) + 1, len(distinct)), np.nan)
     np.fmin.at(first, (words.indexes, piece), times)
     usual = {
         word: its
         for word, its in zip(words.names, first, strict=False)
-        if named[word] in (*_IN_ORDER, Transition.UNKNOWN) and np.isfinite(its).mean() >= _OFTEN
+        if transition_named(word) in (*_IN_ORDER, Transition.UNKNOWN) and np.isfinite(its).mean() >= _OFTEN
     }
     order = sorted(
         usual, key=lambda word: sum(np.sign(np.nan_to_num(usual[word] - its)).sum() for its in usual.values())
@@ -78,12 +77,14 @@ def learned_transitions(cells: Sequence[str], keys: Indexes, times: Floats) -> d
     is_ordered = all(
         (usual[one] > usual[other]).sum() < _STRAY * (usual[one] < usual[other]).sum() for one, other in pairwise(order)
     )
-    agrees = all(named[word] in (meaning, Transition.UNKNOWN) for word, meaning in found.items())
-    return {word: found[word] for word in order if named[word] == Transition.UNKNOWN} if is_ordered and agrees else {}
+    agrees = all(transition_named(word) in (meaning, Transition.UNKNOWN) for word, meaning in found.items())
+    unknown = [word for word in order if transition_named(word) == Transition.UNKNOWN]
+    return {word: found[word] for word in unknown if is_ordered and agrees}
 
 
 def transitions_in(cells: Sequence[str], learned: Mapping[str, Transition]) -> Indexes:
-    by_cell = {cell: int(learned.get(cell, transition_named(cell))) for cell in set(cells)}
+    meanings = {name_key(word): meaning for word, meaning in learned.items()}
+    by_cell = {cell: int(meanings.get(name_key(cell), transition_named(cell))) for cell in set(cells)}
     return np.fromiter(map(by_cell.__getitem__, cells), np.int64, len(cells))
 
 

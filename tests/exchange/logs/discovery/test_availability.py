@@ -10,6 +10,7 @@ import pytest
 from modeler.exchange.logs.discovery import discover
 from modeler.exchange.logs.events import load_log
 from modeler.exchange.logs.importing import model_from_log
+from tests.benchmarks.what_ifs import write_log
 from tests.exchange.logs.discovery.known_models import (
     OFFICE,
     WEEKDAYS,
@@ -323,3 +324,34 @@ def test_lunch_at_about_the_same_time_each_day_is_a_daily_stop(tmp_path):
     begins = model.start_time + timedelta(minutes=mean_minutes(model, found.first))
     assert (found.every, begins.hour) == ("1 d", 12)
     assert gain_minutes(model, "Clerk") == pytest.approx(gain_minutes(true, "Clerk"), rel=0.25)
+
+
+def test_a_lunch_that_follows_long_work_is_found_although_that_has_delays(tmp_path):
+    lunch = {"every": "1 d", "first": "uniform(720, 790)", "repair": 60, "basis": "clock", "planned": True}
+    staff = {
+        "name": "Translator",
+        "units": 5,
+        "schedule": "Office",
+        "at_shift_end": "finish",
+        "unit_labels": {"desk": 1},
+    }
+    blocks = [
+        source("exponential(28)", 2500, schedule="Office"),
+        activity("Quote", 5),
+        activity("Translate", "gamma(3, 30)", "Translator"),
+    ]
+    flows = [("In", "Quote"), ("Quote", "Translate", {"duration": "lognormal(120, 140)"}), ("Translate", "Out")]
+    true = study(
+        blocks, flows, resources=[staff | {"failures": [lunch | {"in_progress": "finish"}]}], schedules=[OFFICE]
+    )
+    model = rediscovered(true, tmp_path)
+    (found,) = [each for each in model.by_name["Translator"].failures if each.every == "1 d"]
+    assert mean_minutes(model, found.repair) == pytest.approx(60, rel=0.15)
+
+
+def test_a_spare_machine_is_kept_although_its_operators_are_the_limit(tmp_path):
+    needs = [{"resource": "Operator"}, {"resource": "Lathe", "order_by": "ORDER BY uniform(0, 1)"}]
+    blocks = [source("exponential(8)", 3000), activity("Book", 1), activity("Turn", "gamma(4, 5)", resources=needs)]
+    true = study(blocks, resources=[{"name": "Operator", "units": 3}, {"name": "Lathe", "units": 4}])
+    model = discover(load_log(write_log(true, tmp_path / "log.csv"))[0]).model
+    assert sorted(each.units for each in model.resources) == [3, 4]

@@ -1,5 +1,8 @@
 """The rules by which batches go are found in a log, so that one more oven gains what it truly does."""
 
+from dataclasses import replace
+
+import numpy as np
 import pytest
 
 import modeler
@@ -12,6 +15,7 @@ from tests.exchange.logs.discovery.known_models import (
     cycle_minutes,
     gain_minutes,
     mean_minutes,
+    plain_log,
     rediscovered,
     source,
     study,
@@ -159,3 +163,44 @@ def test_breaks_are_found_in_work_that_comes_from_a_batch(tmp_path):
     model = rediscovered(study([*blocks, activity("Taste", "gamma(6, 1)", "Judge")], resources=resources), tmp_path)
     assert model.by_name["Judge"].failures
     assert not any(flow.duration for flow in model.flows)
+
+
+def test_a_batch_that_keeps_its_oven_fills_up_until_that_is_free(tmp_path):
+    true = bakery(bake("normal(100, 10)", size=8, max_wait=0), every=15)
+    log = plain_log(true, tmp_path)
+    names, bakes = [*log.activity_names, "Unload"], np.flatnonzero(log.activity == log.activity_names.index("Bake"))
+    columns = (
+        "case",
+        "activity",
+        "resource",
+        "group",
+        "start",
+        "end",
+        "has_start",
+        "scheduled",
+        "suspended",
+        "aborted",
+    )
+    log = replace(
+        log,
+        activity_names=names,
+        **{each: np.append(getattr(log, each), getattr(log, each)[bakes]) for each in columns},
+    )
+    unloads = slice(-len(bakes), None)
+    log.activity[unloads], log.start[unloads], log.end[bakes] = (
+        len(names) - 1,
+        log.end[bakes] - 600,
+        log.end[bakes] - 600,
+    )
+    model = discover(log.only(np.ones(len(log), bool))).model
+    assert "Get Oven" in model.by_name
+    assert_alike(model, true)
+
+
+def test_closed_batches_in_a_lasting_queue_have_no_delay(tmp_path):
+    true = bakery(
+        activity("Form", 0, collect={"type": "batch", "size": 7, "max_wait": 30}),
+        activity("Bake", 50, "Oven"),
+        every=14,
+    )
+    assert not any(flow.duration for flow in rediscovered(true, tmp_path).flows)

@@ -53,6 +53,7 @@ class Context:
         pools = enumerate(found.staffing.pools)
         self.pool_names = {number: self.names.take(each.pool.name) for number, each in pools if each.is_resource}
         self.distributions = Distributions(self.unit, self.names.take("Logged values"))
+        self.variables: dict[str, int] = {}
         self.tables: list[Table] = []
         """Those besides that of the distributions."""
         self.schedules = Schedules(self.names, log.origin, found.common)

@@ -4,9 +4,12 @@ from msgspec.structs import replace
 
 from modeler.exchange.logs.discovery.building.context import Context
 from modeler.exchange.logs.discovery.routing.graph import Node
-from modeler.expressions.parser import format_text
-from modeler.model.elements.blocks import Acquire, Activity, AnyBlock, Release
+from modeler.expressions.parser import format_name, format_text
+from modeler.model.elements.blocks import Acquire, Activity, AnyBlock, Assign, Release
 from modeler.model.elements.collections import Batch
+from modeler.model.fields import Pairs
+
+_AHEAD_OF_ALL = 100
 
 
 def with_acquire(context: Context, number: int, activity: Activity) -> list[AnyBlock]:
@@ -27,12 +30,27 @@ def with_acquire(context: Context, number: int, activity: Activity) -> list[AnyB
     requests = tuple(each for each in activity.resources if each.resource == resource)
     name = context.names.take(f"Get {resource}")
     queue = Acquire(name=name, resources=requests, priority=activity.priority, max_wait=activity.max_wait)
-    if not isinstance(activity.collect, Batch):
-        return [queue, held]
-    # The batch takes in cases until a unit is free for it, and the next is formed only once it has that unit.
-    collect = replace(activity.collect, when=f"available({format_text(resource)}) > 0")
-    gather = Activity(name=context.names.take(f"Batch for {activity.name}"), collect=collect, capacity=1)
-    return [gather, queue, replace(held, collect=None)]
+    if isinstance(activity.collect, Batch):
+        return [*_acquired_by_batch(context, activity.name, activity.collect, queue), replace(held, collect=None)]
+    return [queue, held]
+
+
+def _acquired_by_batch(context: Context, work: str, batch: Batch, acquire: Acquire) -> list[AnyBlock]:
+    """The blocks by which a batch takes in cases until a unit is free for it, and then acquires that unit.
+
+    In between it lets the unit go for an instant. Fewer then wait than a variable last saw, which keeps the next
+    batch from forming, getting the unit and being closed.
+    """
+    take, count = context.names.take, context.found.attributes.new_label(f"waiting for {work}")
+    name, context.variables[count] = take(f"Batch for {work}"), 0
+    waiting, text = f"waiting({format_text(name)})", "The next batch forms only once the one before has its unit."
+    batch = replace(batch, when=f"{format_name(count)} <= {waiting}")
+    return [
+        Assign(name=take(f"Wait for {work}"), description=text, set=Pairs({count: waiting})),
+        Activity(name=name, collect=batch, capacity=1, resources=acquire.resources, priority=acquire.priority),
+        replace(acquire, priority=_AHEAD_OF_ALL),
+        Assign(name=take(f"Go to {work}"), description=text, set=Pairs({count: waiting})),
+    ]
 
 
 def release_after_batch(context: Context, number: int) -> list[Release]:

@@ -34,7 +34,7 @@ def build_model(found: Findings, remarks: list[Remark], limits: Sequence[str], p
         time_unit=context.unit,
         start=(log.origin + timedelta(seconds=round(begins))).isoformat(timespec="minutes"),
         run=run,
-        variables=Pairs(resources.turnover.variables),
+        variables=Pairs(context.variables),
         blocks=(source, *diagram.blocks),
         flows=tuple(diagram.flows),
         zones=(*diagram.deadlines.all, *diagram.limits.all),

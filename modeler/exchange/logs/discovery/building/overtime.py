@@ -15,7 +15,7 @@ def stay_while(context: Context, staffed: StaffedPool) -> str | None:
     """It also waits for cases at earlier steps.
 
     Where the process empties each day, that is for all but those at pools that close on time. Otherwise it is for those
-    at pools that stay on too.
+    at pools that stay on too, but not for batches, which may never fill.
     """
     log, staffing = context.found.log, context.found.staffing
     if staffed.hours.at_shift_end != "stay":
@@ -30,7 +30,7 @@ def stay_while(context: Context, staffed: StaffedPool) -> str | None:
     own = {Node("activity", each) for each in np.unique(log.activity[staffed.rows]).tolist()} & set(graph)
     staying = [log.activity[each.rows] for each in staffing.pools if each.hours.at_shift_end == "stay"]
     earlier = {each.number for node in own for each in nx.ancestors(graph, node) - own if each.kind == "activity"}
-    if not (earlier := earlier & set(np.concatenate(staying).tolist())):
+    if not (earlier := earlier.intersection(np.concatenate(staying).tolist()).difference(staffing.batches)):
         return None
     return f"{_content(context, earlier | {node.number for node in own})} > 0"
 

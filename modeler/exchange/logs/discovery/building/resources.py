@@ -85,7 +85,9 @@ class Resources:
         hours = calendar.is_open.sum() / SLOTS_PER_HOUR
         if schedule and hours > _FULL_TIME and len(members) > units:
             text = f"one more unit works all of its {hours:.0f} hours a week."
-            context.assume("Resource", name, f"{text} For one more person, add a period with 1 unit to its schedule.")
+            context.assume(
+                "Resource", name, f"{text} For one more on a single shift, add a period with 1 unit to its schedule."
+            )
         return Resource(
             name=name,
             description=" ".join(notes),

@@ -15,7 +15,6 @@ class Turnover:
 
     def __init__(self, context: Context) -> None:
         self._context = context
-        self.variables: dict[str, int] = {}
         self._by_date: dict[str, str] = {}
 
     def units(self, resource: str, units: int, vacancies: Vacancies | None) -> Expression:
@@ -31,7 +30,7 @@ class Turnover:
         name, expression = context.found.attributes.new_label(f"{resource} vacancies"), str(counts[-1])
         for day, count in reversed(list(zip(np.maximum(vacancies.days - first, 0).tolist(), counts, strict=False))):
             expression = f"if(now() < {day:.0f} d, {count}, {expression})"
-        self.variables[name], self._by_date[name] = counts[0], expression
+        context.variables[name], self._by_date[name] = counts[0], expression
         text = f"members join or leave, and the model follows the log's dates by the variable {name}."
         context.assume("Resource", resource, text)
         return f"{units} - {format_name(name)}"

@@ -6,7 +6,12 @@ import numpy as np
 
 from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, run_starts, share
 from modeler.exchange.logs.discovery.resources.concurrency import Concurrency
-from modeler.exchange.logs.discovery.resources.daily_breaks import DailyBreak, find_daily_breaks, times_away
+from modeler.exchange.logs.discovery.resources.daily_breaks import (
+    DailyBreak,
+    find_daily_breaks,
+    find_daily_gap,
+    times_away,
+)
 from modeler.exchange.logs.discovery.resources.hidden_absences import Entrants, find_hidden_absences
 from modeler.exchange.logs.discovery.resources.jobs import Jobs, Occupancy, occupancy
 from modeler.exchange.logs.discovery.resources.multitasking import attention, own_attention, takes_up_new_work
@@ -59,7 +64,9 @@ def find_capacity(jobs: Jobs, entrants: Entrants, units: Units, levels: Indexes 
     state = occupancy(jobs, freed, units.counts, roster.away if roster else None)
     is_prompt = is_prompt & ~_has_short_delay(jobs, entrants.edge, state, tolerance)
     is_limit = units.is_limit or (units.has_handovers and bool(is_prompt.any()))
-    daily = find_daily_breaks(jobs, state, is_prompt, tolerance) if is_limit and not units.concurrency else []
+    daily = []
+    if is_limit and not units.concurrency:
+        daily = find_daily_breaks(jobs, state, is_prompt, tolerance) or find_daily_gap(jobs)
     if daily:
         away = np.concatenate([times_away(jobs, freed, daily), *([roster.away] if roster else [])])
         state = occupancy(jobs, freed, units.counts, away)

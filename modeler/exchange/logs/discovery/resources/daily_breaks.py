@@ -6,12 +6,12 @@ import numpy as np
 from scipy.ndimage import label, uniform_filter1d
 from scipy.stats import binom
 
-from modeler.exchange.logs.discovery.arrays import under_way
-from modeler.exchange.logs.discovery.calendars import DAY, HOUR, SLOT, SLOTS_PER_DAY, slot_of
+from modeler.exchange.logs.discovery.arrays import percentile, share, under_way
+from modeler.exchange.logs.discovery.calendars import DAY, HOUR, INSTANT, SLOT, SLOTS_PER_DAY, slot_of
 from modeler.exchange.logs.discovery.resources.jobs import Jobs, Occupancy
 from modeler.exchange.logs.log import Flags, Floats
 
-_MOST_MOMENTS, _FEWEST, _SMOOTHED = 100_000, 15, 3
+_MOST_MOMENTS, _FEWEST, _FEWEST_DAYS, _SMOOTHED = 100_000, 15, 60, 3
 _PEAK, _EDGE = 0.25, 0.06
 """By how much the share of the units that are away exceeds the usual: at the height of a break, and at its edges."""
 _SHORTEST, _WIDEST, _BY_CHANCE = 600, 3 * HOUR, 1e-6
@@ -52,6 +52,38 @@ def find_daily_breaks(jobs: Jobs, state: Occupancy, is_prompt: Flags, tolerance:
         if is_within and is_peak[run].any() and seconds >= _SHORTEST and len(run) * SLOT <= _WIDEST:
             found.append(DailyBreak(float(run[0] * SLOT), float((run[-1] + 1) * SLOT), seconds))
     return found
+
+
+def find_daily_gap(jobs: Jobs) -> list[DailyBreak]:
+    """A break that shows without a queue: nearly each member's day has a gap of some length, at about the same time.
+
+    Idle times of that length come at any time of the day.
+    """
+    later = np.flatnonzero((before := jobs.predecessors()) >= 0)
+    left, back = jobs.clock_end[before[later]], jobs.clock_start[later]
+    within = (left // DAY == back // DAY) & (back - left <= jobs.gaps()[later] + INSTANT)
+    if within.sum() < _FEWEST_DAYS:
+        return []
+    left, back = left[within], back[within]
+    day = np.unique(left // DAY + 1j * jobs.person[later[within]], return_inverse=True)[1]
+    longest, first, last = np.array([[0], [np.inf], [0]]).repeat(day.max() + 1, axis=1)
+    for take, found, values in (
+        (np.maximum, longest, back - left),
+        (np.minimum, first, left),
+        (np.maximum, last, back),
+    ):
+        take.at(found, day, values)
+    is_whole = last - first >= _WIDEST + HOUR
+    if is_whole.sum() < _FEWEST_DAYS or (seconds := percentile(longest[is_whole], 20)) < 2 * _SHORTEST:
+        return []
+    begins = np.sort(left[(back - left >= 0.9 * seconds) & (back - left <= 1.2 * seconds)] % DAY)
+    counts = begins.searchsorted(begins + _WIDEST) - np.arange(len(begins))
+    usual = begins[counts.argmax() :][: counts.max()]
+    by_chance = share((left % DAY >= usual[0]) & (left % DAY <= usual[-1]))
+    if len(usual) < _PEAK * is_whole.sum() or len(usual) / len(begins) < (1 + by_chance) / 2:
+        return []
+    earliest, latest = (percentile(usual, each) // SLOT * SLOT for each in (5, 90))
+    return [DailyBreak(earliest, latest + seconds, seconds)]
 
 
 def times_away(jobs: Jobs, freed: Floats, breaks: list[DailyBreak]) -> Floats:

@@ -20,14 +20,14 @@ from modeler.exchange.logs.discovery.resources.preemption import Preemption, fin
 from modeler.exchange.logs.discovery.resources.priorities import Order, Waiting, find_order
 from modeler.exchange.logs.discovery.resources.rosters import find_roster
 from modeler.exchange.logs.discovery.resources.shifts import Hours, find_hours, working_seconds
-from modeler.exchange.logs.discovery.resources.units import find_units, tolerance_for
+from modeler.exchange.logs.discovery.resources.units import find_units, tolerance_for, with_spare_units
 from modeler.exchange.logs.discovery.waits.promptness import find_promptness
 from modeler.exchange.logs.discovery.waits.queue_entries import EntryBounds, find_entry_bounds
 from modeler.exchange.logs.log import Flags, Floats, Indexes, Log
 from modeler.exchange.logs.reading.resource_columns import EQUIPMENT
 from modeler.tables.header import heading_key
 
-_TOGETHER, _HARDLY_ANY = 0.9, 0.05
+_TOGETHER, _HARDLY_ANY, _MOSTLY_ALONE = 0.9, 0.05, 0.5
 _BATCHED = 1.5
 """A pool works on batches if its jobs have more cases than this, on average."""
 _DELAYED, _DELAYED_EDGE = 0.05, 0.15
@@ -42,6 +42,8 @@ class LoggedWork(NamedTuple):
     """False for all but one member of each batch."""
     enabled: Floats
     """When it could have joined its queue."""
+    offered: Floats
+    """The same, but for a batch when its first case could have."""
     active: Floats
     """For how many seconds it was under way and not suspended."""
     common: Calendar
@@ -107,7 +109,8 @@ def find_behaviour(
     rows, person = pool.rows[logged.is_job[pool.rows]], pool.person[logged.is_job[pool.rows]]
     since, start, end = logged.enabled[rows], log.start[rows], log.end[rows]
     activity, case = log.activity[rows], log.case[rows]
-    hours = find_hours(log, rows, since, start if begun is None else begun, logged.common) if log.has_dates else Hours()
+    taken_up = start if begun is None else begun
+    hours = find_hours(log, rows, logged.offered[rows], taken_up, logged.common) if log.has_dates else Hours()
     calendar = hours.calendar
     roster = find_roster(start, end, person, calendar) if log.has_dates else None
     left = roster.left_for_later(start, end, person, calendar) if roster else np.zeros(len(rows))
@@ -138,6 +141,8 @@ def find_behaviour(
     waits = find_promptness(jobs, since, logged.edge[rows], classes, may_pass, is_first, tolerance)
     is_prompt = waits.is_prompt & logged.depends_on(pool)[rows] & is_named
     units = find_units(jobs, tolerance, is_named, levels, roster, waits, names_individuals(pool.members))
+    if is_named and levels is None and share(logged.has_one_pool[rows]) < _MOSTLY_ALONE:
+        units = with_spare_units(jobs, units)
     is_plain = logged.has_one_pool[rows] & is_named & ~may_pass
     are_batches = len(pool.rows) > _BATCHED * len(rows)
     entrants = Entrants(since, logged.edge[rows], is_prompt & ~may_pass, is_plain, are_batches)

@@ -111,12 +111,13 @@ def find_staffing(log: Log, routes: Routes, common: Calendar, attributes: Attrib
     scheduled = np.where(is_scheduled, np.clip(log.scheduled, ready, log.start), np.nan)
     active = np.maximum(log.end - log.start - log.suspended, 0)
     enabled = np.maximum(np.fmax(scheduled, ready), admitted)
-    for batched in batches.values():
-        enabled[batched.leaders] = batched.could_go(log, enabled)
     for each in (need.assignment for its in needs.values() for need in its if need.assignment):
         if each.eligibility:  # Until then it waited for its own team, and not for the one that took it.
             enabled[each.rows] = np.maximum(enabled[each.rows], each.eligibility.offered)
-    logged = LoggedWork(log, is_job, enabled, active, common, routes.edge_numbers(), attributes, pools)
+    offered = enabled.copy()
+    for batched in batches.values():
+        enabled[batched.leaders] = batched.could_go(log, offered)
+    logged = LoggedWork(log, is_job, enabled, offered, active, common, routes.edge_numbers(), attributes, pools)
     staffing, done = Staffing(needs, batches, fixed_times, is_job, active.copy(), scheduled, enabled), 0
     for pool in pools:
         progress(0.25 + 0.75 * done / sum(len(each.rows) for each in pools))

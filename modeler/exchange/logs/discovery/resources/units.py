@@ -94,6 +94,13 @@ def find_units(
     return Units(counts, is_limit, has_handovers, roster, wrap_up, jobs.end + gap_after, False)
 
 
+def with_spare_units(jobs: Jobs, units: Units) -> Units:
+    """For a pool whose work mostly needs another: if more are on duty than are ever busy, the other is the limit."""
+    if units.roster or units.concurrency or (on_duty := usually_on_duty(jobs)) <= units.counts.max():
+        return units
+    return units._replace(counts=np.full(SLOTS_PER_WEEK, on_duty), is_limit=False)
+
+
 def _limit(jobs: Jobs, busy: Indexes, is_handover: Flags, least_share: float) -> Indexes | None:
     """The units in each slot, the same throughout or else by the hour of the day or of the week, if they are plain."""
     hour = slot_of(jobs.clock_start) // SLOTS_PER_HOUR

@@ -61,9 +61,17 @@ class BatchQueue:
         self._has_delays = self._shows_delays()
 
     def _shows_delays(self) -> bool:
-        """Whether batches often go without a case that seems ready, although they plainly had room for it."""
+        """Whether batches often go without a case that seems ready, although they plainly had room for it.
+
+        That is no delay if it only happens behind a lasting queue, in which batches wait that are already closed.
+        """
         has_room = self._loads <= percentile(self._loads, 99) - self._slack
-        tried = (has_room & self._was_idle, has_room & (self._loads <= percentile(self._loads, 10)), self._was_idle)
+        waits = (self._seen.latest - np.maximum.reduceat(self._seen.ready, self._batches.firsts))[
+            np.argsort(self._seen.latest)
+        ]
+        is_lasting = np.mean(np.diff(waits) ** 2) < waits.var() / 2 if waits[1:].size else False
+        is_small = has_room & (self._loads <= percentile(self._loads, 10)) & (not is_lasting)
+        tried = (has_room & self._was_idle, is_small, self._was_idle)
         return next((share(self._leaves_some[at]) > _OFTEN_LEFT for at in tried if at.sum() >= _FEWEST), False)
 
     def entries(self) -> tuple[Floats, Floats]:
