@@ -354,4 +354,4 @@ def test_a_spare_machine_is_kept_although_its_operators_are_the_limit(tmp_path):
     blocks = [source("exponential(8)", 3000), activity("Book", 1), activity("Turn", "gamma(4, 5)", resources=needs)]
     true = study(blocks, resources=[{"name": "Operator", "units": 3}, {"name": "Lathe", "units": 4}])
     model = discover(load_log(write_log(true, tmp_path / "log.csv"))[0]).model
-    assert sorted(each.units for each in model.resources) == [3, 4]
+    assert {each.name: each.units for each in model.resources} == {"Operator": 3, "Lathe": 4}

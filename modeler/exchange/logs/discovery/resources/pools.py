@@ -78,8 +78,7 @@ def find_pools(log: Log, takes_time: Flags) -> tuple[list[Pool], dict[int, list[
     size = len(log.activity_names)
     done = sparse.csr_array((np.ones(len(rows)), (person, log.activity[rows])), (len(names), size))
     roles = _roles(log, names, rows, person)
-    columns = np.unique([log.resource_columns.get(name, "") for name in names], return_inverse=True)[1]
-    cluster = _clusters(done, roles * len(names) + columns)
+    cluster = _clusters(done, roles * len(names) + _kinds(log, names))
     served = np.zeros((size, cluster.max(initial=0) + 1))
     np.add.at(served, (log.activity[rows], cluster[person]), 1)
     is_named = np.bincount(rows, minlength=len(log)) > 0
@@ -142,6 +141,13 @@ def _roles(log: Log, names: list[str], rows: Indexes, person: Indexes) -> Indexe
     places = person[is_single], log.group[rows[is_single]]
     worked = sparse.csr_array((np.ones(len(places[0])), places), (len(names), len(log.group_names)))
     return np.where(worked.sum(axis=1) > 0, np.asarray(worked.argmax(axis=1)).ravel(), NOBODY)
+
+
+def _kinds(log: Log, names: list[str]) -> Indexes:
+    """A number for each resource's column, or for the one of several joined roles after which it is numbered."""
+    joined = {role for group in log.group_names if TOGETHER in group for role in group.split(TOGETHER)}
+    kinds = [log.resource_columns.get(name, stem_of(name) if stem_of(name) in joined else "") for name in names]
+    return np.unique(kinds, return_inverse=True)[1]
 
 
 def _clusters(done: sparse.csr_array, roles: Indexes) -> Indexes:
