@@ -1,5 +1,6 @@
 """Finds when an activity's batches go: how many cases they take, and how long a short one waits."""
 
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -40,6 +41,28 @@ class Departures(NamedTuple):
     """Of its keys."""
     ready: Floats
     amounts: Floats
+
+
+class _Filling:
+    """How batches filled up, from the time when each case joined the queue."""
+
+    def __init__(self, batches: Batches, seen: Departures, joined: Floats) -> None:
+        self._firsts, self._latest, self._loads = batches.firsts, seen.latest, batches.totals(seen.amounts)
+        self.first, self.last = (each.reduceat(joined, batches.firsts) for each in (np.minimum, np.maximum))
+        by_batch, by_key = (np.lexsort((joined, batches.for_members(each))) for each in (batches.firsts, seen.codes))
+        self._own_times, self._own_sums = joined[by_batch], np.append(0, seen.amounts[by_batch].cumsum())
+        self._times, self._sums = joined[by_key], seen.amounts[by_key].cumsum()
+        self._last_places = np.maximum.reduceat(np.argsort(by_key), batches.firsts)
+
+    def reaches(self, load: float, at: Indexes) -> Floats:
+        """For these batches: when each had so much, or would have had with the cases of its key that came next."""
+        if load == np.inf:
+            return np.full(len(at), np.inf)
+        firsts, lacking, end = self._firsts[at], load - self._loads[at], len(self._times) - 1
+        within = self._own_sums[1:].searchsorted(self._own_sums[firsts] + load - 1e-6).clip(firsts, end)
+        beyond = self._sums.searchsorted(self._sums[self._last_places[at]] + lacking - 1e-6).clip(max=end)
+        later = np.maximum(self._times[beyond], self._latest[at])
+        return np.asarray(np.where(lacking <= 0, self._own_times[within], later))
 
 
 class BatchQueue:
@@ -93,12 +116,13 @@ class BatchQueue:
         """Those of the key's categories, if they plainly differ. Under -1 is the rule for all others."""
         least, most = (np.maximum(each - self._seen.ready, 0) for each in self.entries())
         joined = self._seen.ready + drawn_within(uncensored(least, most), least, most)
+        filling = _Filling(self._batches, self._seen, joined)
         everyone = np.arange(len(self._loads))
-        common, errors = self._rule(everyone, joined)
+        common, errors = self._rule(everyone, filling)
         if not (category := self._batches.category):
             return {-1: common}
         groups = {code: at for code, at in members_by_key(self._seen.codes).items() if len(at) >= _FEWEST_OF_KEY}
-        found = {code: self._rule(at, joined) for code, at in groups.items()}
+        found = {code: self._rule(at, filling) for code, at in groups.items()}
         limits = {rule.sizes.mean() for code, (rule, _) in found.items() if rule.sizes.max() <= self._loads.max()}
         has_own_limits = bool(limits) and max(limits) - min(limits) >= self._slack
         own_errors = sum(found[code][1] * len(at) for code, at in groups.items()) / len(everyone)
@@ -126,7 +150,7 @@ class BatchQueue:
             return np.array([limit]), is_full
         return np.array([2 * loads.max()]), np.zeros(len(at), bool)
 
-    def _rule(self, at: Indexes, joined: Floats) -> tuple[BatchRule, float]:
+    def _rule(self, at: Indexes, filling: _Filling) -> tuple[BatchRule, float]:
         """The rule that best tells when these batches could go, and its mean error in seconds.
 
         A batch that had to wait for a unit shows only bounds. Of rules that do as well, the least strict is taken.
@@ -138,19 +162,22 @@ class BatchQueue:
         taken = evenly(len(at), _MOST_BATCHES)
         at, is_full = at[taken], is_full[taken]
         earliest, latest = self._seen.earliest[at], self._seen.latest[at]
-        first = np.minimum.reduceat(joined, self._batches.firsts)[at]
+        first = filling.first[at]
         is_exact = self._was_idle[at] & ~is_full
         shown = (np.sort(each)[evenly(len(each), _MOST_WAITS)] for each in (latest - first, (latest - first)[is_exact]))
         waits = np.unique(np.concatenate([[0, (latest - first).max()], *shown]))
-        is_prompted = is_exact & (np.maximum.reduceat(joined, self._batches.firsts)[at] >= latest - self._tolerance)
+        is_prompted = is_exact & (filling.last[at] >= latest - self._tolerance)
         smallest = [0, *(percentile(self._loads[at], each) for each in (0, 2, 10))]
         enough = [
             percentile(self._loads[at[is_prompted]], each) for each in (2, 10, 50) if is_prompted.sum() >= _FEWEST
         ]
         # Full batches alone show no smallest size, and with one the last few cases would never go.
-        shapes = [*((each, 0.0) for each in smallest if each < sizes.min()), *((0.0, each) for each in enough)]
+        shapes = [
+            *((each, 0.0) for each in smallest if each < sizes.min()),
+            *((0.0, each) for each in enough if each < sizes.max()),
+        ]
         not_before, by = np.array(
-            [[self._reaches(each, joined)[at] for each in (low, high or np.inf)] for low, high in shapes]
+            [[filling.reaches(each, at) for each in (low, high or np.inf)] for low, high in shapes]
         ).swapaxes(0, 1)
         due = np.minimum(np.maximum(first + waits[:, None, None], not_before), by)
         due = np.where(is_full, np.minimum(due, latest), due)
@@ -161,26 +188,12 @@ class BatchQueue:
         is_timed = self._loads[at] < (at_once or np.inf)
         if share(np.abs(misses[best, least, is_exact & is_timed]) > self._tolerance) > 0.5:
             best = np.abs(misses[:, least, is_timed].mean(axis=1)).argmin()
-        min_size = min_size or (ANY_AMOUNT if self._passes_over() else 0)
+        min_size = min_size or (ANY_AMOUNT if self._passes_over else 0)
         return BatchRule(sizes, min_size, float(waits[best]), at_once), float(errors[best, least])
 
+    @cached_property
     def _passes_over(self) -> bool:
         """Whether a batch takes later cases in place of one that does not fit, as it does with a smallest size."""
         order = np.lexsort((self._goes, self._seen.ready, self._codes))
         passes = (np.diff(self._goes[order]) < -self._together) & (np.diff(self._codes[order]) == 0)
         return bool(self._batches.amount and not self._has_delays and passes.sum() > _OFTEN_FULL * len(self._loads))
-
-    def _reaches(self, load: float, joined: Floats) -> Floats:
-        """For each batch: when it had so much, or would have had with the cases of its key that came next."""
-        if load == np.inf:
-            return np.full(len(self._loads), np.inf)
-        order = np.lexsort((joined, self._codes))
-        so_far, places = self._seen.amounts[order].cumsum(), np.argsort(order)
-        last = np.maximum.reduceat(places, self._batches.firsts)
-        in_batch = np.lexsort((joined, self._batches.for_members(self._batches.firsts)))
-        own = np.append(0, self._seen.amounts[in_batch].cumsum())
-        within = np.maximum(own[1:].searchsorted(own[self._batches.firsts] + load - 1e-6), self._batches.firsts)
-        beyond = so_far.searchsorted(so_far[last] + load - self._loads - 1e-6)
-        later = np.maximum(joined[order[np.minimum(beyond, len(order) - 1)]], self._seen.latest)
-        sooner = joined[in_batch[np.minimum(within, len(order) - 1)]]
-        return np.asarray(np.where(self._loads >= load, sooner, later))
