@@ -355,3 +355,14 @@ def test_a_spare_machine_is_kept_although_its_operators_are_the_limit(tmp_path):
     true = study(blocks, resources=[{"name": "Operator", "units": 3}, {"name": "Lathe", "units": 4}])
     model = discover(load_log(write_log(true, tmp_path / "log.csv"))[0]).model
     assert {each.name: each.units for each in model.resources} == {"Operator": 3, "Lathe": 4}
+
+
+def test_a_daily_lull_in_the_work_is_no_break(tmp_path):
+    hours = [{"days": WEEKDAYS, "from": a, "to": b} for a, b in (("08:00", "12:00"), ("13:00", "17:00"))]
+    blocks = [
+        source("uniform(6, 14)", 6000, schedule="Sessions"),
+        activity("Check in", 1),
+        activity("Weigh", "gamma(4, 2)", "Nurse"),
+    ]
+    true = study(blocks, resources=[{"name": "Nurse"}], schedules=[{"name": "Sessions", "weekly": hours}])
+    assert not rediscovered(true, tmp_path).by_name["Nurse"].failures

@@ -14,7 +14,7 @@ from modeler.exchange.logs.log import Flags, Floats
 _MOST_MOMENTS, _FEWEST, _FEWEST_DAYS, _SMOOTHED = 100_000, 15, 60, 3
 _PEAK, _EDGE = 0.25, 0.06
 """By how much the share of the units that are away exceeds the usual: at the height of a break, and at its edges."""
-_SHORTEST, _WIDEST, _BY_CHANCE = 600, 3 * HOUR, 1e-6
+_SHORTEST, _WIDEST, _BY_CHANCE, _MOSTLY = 600, 3 * HOUR, 1e-6, 0.7
 
 
 class DailyBreak(NamedTuple):
@@ -57,7 +57,7 @@ def find_daily_breaks(jobs: Jobs, state: Occupancy, is_prompt: Flags, tolerance:
 def find_daily_gap(jobs: Jobs) -> list[DailyBreak]:
     """A break that shows without a queue: nearly each member's day has a gap of some length, at about the same time.
 
-    Idle times of that length come at any time of the day.
+    Idle times of that length come at any time of the day. A gap in which no work seems ready is only a lull.
     """
     later = np.flatnonzero((before := jobs.predecessors()) >= 0)
     left, back = jobs.clock_end[before[later]], jobs.clock_start[later]
@@ -76,11 +76,16 @@ def find_daily_gap(jobs: Jobs) -> list[DailyBreak]:
     is_whole = last - first >= _WIDEST + HOUR
     if is_whole.sum() < _FEWEST_DAYS or (seconds := percentile(longest[is_whole], 20)) < 2 * _SHORTEST:
         return []
-    begins = np.sort(left[(back - left >= 0.9 * seconds) & (back - left <= 1.2 * seconds)] % DAY)
+    is_alike = (back - left >= 0.9 * seconds) & (back - left <= 1.2 * seconds)
+    if share(under_way(jobs.enabled, jobs.start, jobs.calendar.working((left + back)[is_alike] / 2)) > 0) < _MOSTLY:
+        return []
+    begins = np.sort(left[is_alike] % DAY)
     counts = begins.searchsorted(begins + _WIDEST) - np.arange(len(begins))
     usual = begins[counts.argmax() :][: counts.max()]
     by_chance = share((left % DAY >= usual[0]) & (left % DAY <= usual[-1]))
-    if len(usual) < _PEAK * is_whole.sum() or len(usual) / len(begins) < (1 + by_chance) / 2:
+    is_timed = len(usual) / len(begins) >= (1 + by_chance) / 2
+    is_timed &= binom.sf(len(usual) - 1, len(begins), by_chance) < _BY_CHANCE
+    if not is_timed or len(usual) < _PEAK * is_whole.sum():
         return []
     earliest, latest = (percentile(usual, each) // SLOT * SLOT for each in (5, 90))
     return [DailyBreak(earliest, latest + seconds, seconds)]
