@@ -81,8 +81,9 @@ class Batches:
         times = times[np.lexsort((times, self.for_members(self.firsts)))]
         first, full = times[self.firsts], times[self.firsts + self.sizes - 1]
         if self.amount:  # It may be full only once a case comes that does not fit.
-            full = np.maximum(full, np.sort(times)[np.sort(times).searchsorted(start, "right") - 1])
-        found, freed = np.minimum(full, start), np.empty(len(start))
+            in_order = np.sort(times)
+            full = np.maximum(full, in_order[in_order.searchsorted(start, "right") - 1])
+        found, freed, tolerance = np.minimum(full, start), np.empty(len(start)), self.tolerance(log)
         order = np.lexsort((start, log.resource[self.leaders]))
         freed[order] = highest_before(log.resource[self.leaders[order]], log.end[self.leaders[order]])
         for at in members_by_key(self.key_codes(log)).values():
@@ -90,7 +91,7 @@ class Batches:
                 fewest, wait = (percentile(each[short], 10) for each in (self.sizes, start - first))
                 enough = times[self.firsts[at] + np.minimum(self.sizes[at], int(fewest)) - 1]
                 due = np.maximum(first[at] + wait, enough)
-                is_timely, is_short = start[at] <= np.maximum(due, freed[at]) + self.tolerance(log), np.isin(at, short)
+                is_timely, is_short = start[at] <= np.maximum(due, freed[at]) + tolerance, np.isin(at, short)
                 found[short] = start[short]
                 follows_rule = is_timely | (share(is_timely[is_short]) >= _MOSTLY)
                 found[at] = np.where(follows_rule, np.minimum(found[at], due), found[at])

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import brentq
 
-from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, percentile, run_starts, share, under_way
-from modeler.exchange.logs.discovery.calendars import DAY, INSTANT, SLOTS_PER_HOUR, slot_of
+from modeler.exchange.logs.discovery.arrays import evenly, members_by_key, percentile, share, under_way
+from modeler.exchange.logs.discovery.calendars import INSTANT, SLOTS_PER_HOUR, slot_of
 from modeler.exchange.logs.discovery.resources.jobs import Jobs
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
@@ -58,10 +58,8 @@ def find_concurrency(jobs: Jobs, is_handover: Flags, are_individuals: bool, tole
 
 def _places_by_slot(jobs: Jobs, places: int, is_handover: Flags) -> Indexes:
     """Members are on duty from their first start of a day to their last. Places left empty at handovers are not."""
-    day, hour = (jobs.clock_start // DAY).astype(np.int64), slot_of(jobs.clock_start) // SLOTS_PER_HOUR
-    order = np.lexsort((jobs.clock_start, day, jobs.person))
-    firsts = np.flatnonzero(run_starts(jobs.person[order], day[order]))
-    come, go = (bound.reduceat(jobs.clock_start[order], firsts) for bound in (np.minimum, np.maximum))
+    hour = slot_of(jobs.clock_start) // SLOTS_PER_HOUR
+    come, go = jobs.daily_spans(jobs.clock_start)
     people = under_way(come, go + INSTANT, jobs.clock_start)
     usual = np.full(_HOURS_PER_WEEK, percentile(people, 50))
     for period in (24, _HOURS_PER_WEEK):

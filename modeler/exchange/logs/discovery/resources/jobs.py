@@ -4,8 +4,8 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import latest_up_to, under_way
-from modeler.exchange.logs.discovery.calendars import HOUR, Calendar, slot_of
+from modeler.exchange.logs.discovery.arrays import latest_up_to, run_starts, under_way
+from modeler.exchange.logs.discovery.calendars import DAY, HOUR, Calendar, slot_of
 from modeler.exchange.logs.log import Flags, Floats, Indexes
 
 _MOST_HOURS = 200_000
@@ -53,6 +53,13 @@ class Jobs(NamedTuple):
         """For each job: the working time since its person ended the one before, or infinity."""
         before = self.predecessors()
         return np.where(before >= 0, self.start - self.end[before], np.inf)
+
+    def daily_spans(self, until: Floats) -> tuple[Floats, Floats]:
+        """For each person's day: the first start by the clock, and the latest `until` of the jobs that start on it."""
+        day = (self.clock_start // DAY).astype(np.int64)
+        order = np.lexsort((self.clock_start, day, self.person))
+        firsts = np.flatnonzero(run_starts(self.person[order], day[order]))
+        return self.clock_start[order[firsts]], np.maximum.reduceat(until[order], firsts)
 
     def only(self, places: Indexes) -> "Jobs":
         times = (self.enabled, self.start, self.end, self.clock_start, self.clock_end)

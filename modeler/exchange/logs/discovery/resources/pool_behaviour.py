@@ -1,8 +1,8 @@
 """Finds how one pool works: its hours, units, changeovers, queue order and preemption."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations
-from typing import NamedTuple
 
 import numpy as np
 
@@ -34,7 +34,8 @@ _DELAYED, _DELAYED_EDGE = 0.05, 0.15
 """A pool's work, or that on one edge, has delays if this share of it was left while a unit was free."""
 
 
-class LoggedWork(NamedTuple):
+@dataclass(frozen=True)
+class LoggedWork:
     """What is known of a log's work before its pools are looked at. The arrays have an entry for each piece."""
 
     log: Log
@@ -53,7 +54,7 @@ class LoggedWork(NamedTuple):
     attributes: Attributes
     pools: list[Pool]
 
-    @property
+    @cached_property
     def has_one_pool(self) -> Flags:
         rows = np.concatenate([each.rows for each in self.pools])
         return np.asarray(np.bincount(rows, minlength=len(self.log)) == 1)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, run_starts, share, under_way
+from modeler.exchange.logs.discovery.arrays import members_by_key, percentile, share, under_way
 from modeler.exchange.logs.discovery.calendars import DAY, SLOTS_PER_HOUR, SLOTS_PER_WEEK, slot_of
 from modeler.exchange.logs.discovery.resources.concurrency import Concurrency, find_concurrency
 from modeler.exchange.logs.discovery.resources.jobs import Jobs
@@ -139,9 +139,6 @@ def _most_at_once(jobs: Jobs, busy: Indexes, tolerance: float) -> int:
 
 def usually_on_duty(jobs: Jobs) -> int:
     """How many are usually on duty together, each from their first work of a day to their last."""
-    day = (jobs.clock_start // DAY).astype(np.int64)
-    order = np.lexsort((jobs.clock_start, day, jobs.person))
-    firsts = np.flatnonzero(run_starts(jobs.person[order], day[order]))
-    come, go = jobs.clock_start[order[firsts]], np.maximum.reduceat(jobs.clock_end[order], firsts)
-    go = np.minimum(go, (day[order[firsts]] + 1.0) * DAY)
+    come, go = jobs.daily_spans(jobs.clock_end)
+    go = np.minimum(go, (come // DAY + 1) * DAY)
     return max(1, int(percentile(under_way(come, go, jobs.clock_start), 90)))
